@@ -1,0 +1,105 @@
+"""A named set of lab hosts, with its own inventory, SSH key and store."""
+
+import os
+import secrets
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from . import archive, boards, roots
+from .machine import CACHE, REPOSITORY, delete, require, run
+
+
+class Fleet:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.folder = CACHE / "fleets" / name
+        self.inventory = self.folder / "hosts.yml"
+        self.store = self.folder / "store"
+        self.key = self.folder / "id_ed25519"
+
+    def board(self, host: str) -> boards.Board:
+        return boards.Board(f"{self.name}.{host}")
+
+    def root(self, host: str) -> Path:
+        """The folder of a root host."""
+        return self.folder / "roots" / host
+
+    def up(self, layout: dict[str, Any]) -> None:
+        """Make the hosts anew.
+
+        `layout` has `boards` and `roots`, each by host name, and `vars` for all. A host may set `suite`, `compiler`
+        and `vars`; a board also `module` (nano, xavier) and `podman` (more options, such as --memory).
+        """
+        self.down()
+        require("openssh-client")
+        self.folder.mkdir(parents=True, mode=0o700)
+        run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "jetforge-lab", "-f", self.key)
+        groups: dict[str, Any] = {}
+        wanted = {name: host or {} for name, host in layout.get("boards", {}).items()}
+        with ThreadPoolExecutor(2) as pool:
+            for name, variables in zip(wanted, pool.map(self.add_board, wanted, wanted.values()), strict=True):
+                group = groups.setdefault(f"{wanted[name].get('module', 'nano')}s", {"hosts": {}})
+                group["hosts"][name] = variables
+        for name, host in layout.get("roots", {}).items():
+            groups.setdefault("roots", {"hosts": {}})["hosts"][name] = self.add_root(name, host or {})
+        shared = {
+            "jetson_store": str(self.store),
+            "darknet_sources": {"darknet": str(archive.source("bookworm", "darknet"))},
+            **layout.get("vars", {}),
+        }
+        self.inventory.write_text(yaml.safe_dump({"all": {"vars": shared, "children": groups}}))
+
+    def add_board(self, name: str, host: dict[str, Any]) -> dict[str, Any]:
+        root = roots.nano(host.get("suite", "bookworm"), host.get("compiler", True))
+        password = secrets.token_hex(8)
+        public_key = self.key.with_suffix(".pub").read_text()
+        port = self.board(name).create(root, host.get("module", "nano"), public_key, password, host.get("podman", []))
+        with (self.folder / "known_hosts").open("a") as known:
+            known.write(f"[127.0.0.1]:{port} {(root / 'etc/ssh/ssh_host_ed25519_key.pub').read_text()}")
+        return {
+            "ansible_host": "127.0.0.1",
+            "ansible_port": port,
+            "ansible_user": roots.USER,
+            "ansible_become_password": password,
+            "ansible_ssh_private_key_file": str(self.key),
+            "ansible_ssh_common_args": f"-o UserKnownHostsFile={self.folder}/known_hosts -o IdentitiesOnly=yes",
+            **host.get("vars", {}),
+        }
+
+    def add_root(self, name: str, host: dict[str, Any]) -> dict[str, Any]:
+        require("bubblewrap")
+        roots.copy(roots.nano(host.get("suite", "bookworm"), host.get("compiler", True)), self.root(name))
+        connection = {"ansible_connection": "jetforge.jetson.rootfs", "ansible_host": str(self.root(name))}
+        return connection | host.get("vars", {})
+
+    def down(self) -> None:
+        for container in boards.containers(f"{self.name}."):
+            boards.Board(container).remove()
+        delete(self.folder)
+
+    def launch(self, *arguments: str | Path, playbook: str | Path = "site.yml") -> "subprocess.Popen[str]":
+        """Start ansible-playbook on this fleet, in a process group of its own, as a user would from the clone."""
+        return subprocess.Popen(
+            [Path(sys.executable).with_name("ansible-playbook"), "-i", self.inventory, playbook, *arguments],
+            cwd=REPOSITORY,
+            # Molecule's own settings would hide the clone's ansible.cfg.
+            env={name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def play(self, *arguments: str | Path, playbook: str | Path = "site.yml", succeeds: bool = True) -> str:
+        """Run a playbook to its end and return what it printed."""
+        process = self.launch(*arguments, playbook=playbook)
+        output = process.communicate()[0]
+        if (process.returncode == 0) != succeeds:
+            raise RuntimeError(f"{playbook} ended with status {process.returncode}:\n{output}")
+        return output
