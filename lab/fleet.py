@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from . import archive, boards, roots
+from . import archive, boards, disks, roots, vm
 from .machine import CACHE, REPOSITORY, delete, require, run
 
 
@@ -25,6 +25,9 @@ class Fleet:
     def board(self, host: str) -> boards.Board:
         return boards.Board(f"{self.name}.{host}")
 
+    def machine(self, host: str, user: str = roots.USER) -> vm.VirtualMachine:
+        return vm.VirtualMachine(self.folder / "machines" / host, user, self.key)
+
     def root(self, host: str) -> Path:
         """The folder of a root host."""
         return self.folder / "roots" / host
@@ -32,8 +35,9 @@ class Fleet:
     def up(self, layout: dict[str, Any]) -> None:
         """Make the hosts anew.
 
-        `layout` has `boards` and `roots`, each by host name, and `vars` for all. A host may set `suite`, `compiler`
-        and `vars`; a board also `module` (nano, xavier) and `podman` (more options, such as --memory).
+        `layout` has `boards`, `roots` and (virtual) `machines`, each by host name, and `vars` for all. A host may set
+        `compiler` and `vars`; a board or a root `suite`; a board `module` (nano, xavier) and `podman` (more options,
+        such as --memory); a machine `memory_mib`. A machine has 8 GiB of free disk.
         """
         self.down()
         require("openssh-client")
@@ -47,6 +51,8 @@ class Fleet:
                 group["hosts"][name] = variables
         for name, host in layout.get("roots", {}).items():
             groups.setdefault("roots", {"hosts": {}})["hosts"][name] = self.add_root(name, host or {})
+        for name, host in layout.get("machines", {}).items():
+            groups.setdefault("nanos", {"hosts": {}})["hosts"][name] = self.add_machine(name, host or {})
         shared = {
             "jetson_store": str(self.store),
             "darknet_sources": {"darknet": str(archive.source("bookworm", "darknet"))},
@@ -77,7 +83,20 @@ class Fleet:
         connection = {"ansible_connection": "jetforge.jetson.rootfs", "ansible_host": str(self.root(name))}
         return connection | host.get("vars", {})
 
+    def add_machine(self, name: str, host: dict[str, Any]) -> dict[str, Any]:
+        machine, password = self.machine(name), secrets.token_hex(8)
+        disks.copy(disks.nano(host.get("compiler", True), free_mib=8192), machine.disk)
+        script = f"""
+            mkdir -p home/{roots.USER}/.ssh && cp "$1" home/{roots.USER}/.ssh/authorized_keys
+            echo "{roots.USER}:$2" | chroot . chpasswd --crypt-method SHA512
+        """
+        disks.shell(machine.disk, script, self.key.with_suffix(".pub"), password)
+        machine.boot(host.get("memory_mib", vm.MEMORY_MIB))
+        return machine.variables() | {"ansible_become_password": password} | host.get("vars", {})
+
     def down(self) -> None:
+        for folder in self.folder.glob("machines/*"):
+            vm.cut_power(folder)
         for container in boards.containers(f"{self.name}."):
             boards.Board(container).remove()
         delete(self.folder)
