@@ -10,7 +10,7 @@ KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 def mirror() -> str:
     """The mirror that mmdebstrap uses when given none."""
-    require("mmdebstrap", "debian-archive-keyring")
+    require("mmdebstrap", "arch-test", "debian-archive-keyring")
     empty = cached("mirror", lambda folder: run("mmdebstrap", "--variant=extract", "bookworm", folder))
     return next(word for word in (empty / "etc/apt/sources.list").read_text().split() if "://" in word)
 
