@@ -38,6 +38,13 @@ options:
     default: 0
     vars:
       - name: ansible_rootfs_size
+  x86_mirror:
+    description:
+      - The Ubuntu mirror from which builds in this root get their x86 compilers.
+      - By default it is derived from the root's C(ubuntu-ports) mirror, which has no x86 packages.
+    type: str
+    vars:
+      - name: ansible_rootfs_x86_mirror
 """
 
 import multiprocessing

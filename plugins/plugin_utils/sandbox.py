@@ -23,7 +23,7 @@ from ..module_utils.rootfs import Root
 
 SEARCH_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 ENVIRONMENT = {"PATH": SEARCH_PATH, "HOME": "/root", "USER": "root", "LOGNAME": "root"}
-SHARED = "/run/jetforge/shared"
+SHARED = "/run/jetforge/x86"
 # A package's scripts must not set this machine's clock, load modules into its kernel or restart it.
 DENIED = "-sys_time,-sys_module,-sys_boot,-sys_rawio"
 
@@ -36,7 +36,7 @@ class Partition(NamedTuple):
 class Sandbox(NamedTuple):
     keeper: int
     init: int  # the sandbox's first process, as this machine numbers it
-    shared: str  # a folder of this machine that is SHARED inside, and goes with the sandbox
+    shared: str  # a folder for this machine's own programs: it is SHARED inside, and goes with the sandbox
 
     @property
     def root(self) -> Root:

@@ -1,0 +1,20 @@
+# Run once with the root's own tools and once with the x86 ones. All that lands in out/ must come out the same.
+set -e
+mkdir out
+"$CC" -Ofast -fPIC -shared sample.c -o out/c.so -lm
+"$CC" -O2 -flto sample.c -o out/c-lto -lm
+"$CXX" -O3 -pthread sample.cpp -o out/c++
+echo '#include <limits.h>' | "$CC" -E -dM - | sort > out/macros
+"$CXX" -M sample.cpp | tr -s ' \\' '\n' > out/headers
+if [ "$NVCC" ]; then
+    "$NVCC" -ccbin "$CXX" ${SM:+"-arch=sm_$SM"} -O2 -Xcompiler -fPIC -c sample.cu -o cuda.o
+    "$CXX" -shared cuda.o -o out/cuda.so
+fi
+
+uname -m > out/machine
+tar -czf sample.tar.gz sample.c && tar -xzOf sample.tar.gz | cat > out/unpacked
+dpkg-deb --version | head -n 1 | cut -d ' ' -f 1-2 > out/dpkg-deb
+if command -v make; then
+    printf 'all:\n\t@echo $(firstword $(subst -, ,$(MAKE_HOST)))\n' | make -f - > out/make-host
+fi
+if command -v cmake; then cmake -E md5sum sample.c > out/cmake; fi
