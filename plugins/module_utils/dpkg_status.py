@@ -1,11 +1,12 @@
 """Reads dpkg's database without running dpkg."""
 
 import re
-from typing import Dict, NamedTuple
+from typing import Dict, List, NamedTuple
 
 from .rootfs import Root
 
 STATUS = "/var/lib/dpkg/status"
+JOURNAL = "/var/lib/dpkg/updates"
 
 # Descriptions and conffile lists are most of the file, so they go in one pass before any line is looked at.
 _CONTINUATION = re.compile(r"\n[ \t].*")
@@ -30,16 +31,25 @@ def _package(fields: Dict[str, str]) -> Package:
     return Package(name, version, architecture, state, source.strip(), source_version.strip(") ") or version, fields)
 
 
+def entries(text: str) -> List[Package]:
+    stanzas = (dict(_FIELD.findall(stanza)) for stanza in _CONTINUATION.sub("", text).split("\n\n"))
+    return [_package(fields) for fields in stanzas if "Package" in fields]
+
+
+def journal(root: Root) -> List[str]:
+    """The files, oldest first, in which a dpkg that is running or was cut short has noted changes to the status."""
+    return [f"{JOURNAL}/{name}" for name in root.names(JOURNAL) if name.isdigit()]
+
+
 def packages(root: Root) -> Dict[str, Package]:
     """Return every entry by name; one of a foreign architecture is `name:architecture`, as in apt."""
-    stanzas = (dict(_FIELD.findall(text)) for text in _CONTINUATION.sub("", root.text(STATUS)).split("\n\n"))
-    entries = [_package(fields) for fields in stanzas if "Package" in fields]
-    native = next((entry.architecture for entry in entries if entry.name == "dpkg" and entry.state == "installed"), "")
+    found = entries("\n\n".join(map(root.text, [STATUS, *journal(root)])))
+    native = next((entry.architecture for entry in found if entry.name == "dpkg" and entry.state == "installed"), "")
     return {
         f"{entry.name}:{entry.architecture}"
         if native and entry.architecture not in (native, "all", "")
         else entry.name: entry
-        for entry in entries
+        for entry in found
     }
 
 
