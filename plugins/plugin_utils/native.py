@@ -4,6 +4,7 @@ import functools
 import hashlib
 import json
 import platform
+import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -127,8 +128,10 @@ def provide(
         return {"notes": ["Native tools need the jetforge.jetson.rootfs connection, so this build does without."]}
     box = connection.sandbox()
     try:
-        with store.scratch() as scratch:
-            archive = functools.partial(Archive, box.root, scratch, environment, connection.get_option("x86_mirror"))
+        # The sandbox's keeper clears this folder even if the controller is killed.
+        with tempfile.TemporaryDirectory(dir=box.shared) as scratch:
+            mirror = connection.get_option("x86_mirror")
+            archive = functools.partial(Archive, box.root, Path(scratch), environment, mirror)
             return prepare(box, facts.get("sm"), toolchain, store, archive)
-    except (JetforgeError, OSError, KeyError) as error:
+    except (JetforgeError, OSError) as error:
         return {"notes": [f"Emulating the whole build, which is slow: {str(error).rstrip('.')}."]}

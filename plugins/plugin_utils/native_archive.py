@@ -9,10 +9,13 @@ from typing import NamedTuple
 from ..module_utils import files
 from ..module_utils.commands import attempt, run
 from ..module_utils.errors import JetforgeError
+from ..module_utils.redaction import redact
 from ..module_utils.rootfs import Root
 
 # Cross compilers and CUDA are outside `main`.
 COMPONENTS = {"debian": ("main", "contrib", "non-free"), "ubuntu": ("main", "universe", "multiverse")}
+# NVIDIA files its x86 packages by the Ubuntu that a release came with, which a root may have been upgraded from.
+L4T_HOSTS = {"r32": "bionic", "r35": "focal", "r36": "jammy"}
 LIBRARY = re.compile(r"(lib|zlib)(?!.*-(dev|cross|common|data)$)\S+")
 
 
@@ -39,7 +42,8 @@ def x86_sources(source: Source, distribution: str, codename: str, ubuntu_mirror:
     if not uri.startswith("http") or source.suite.endswith(("-backports", "-proposed")):
         return []
     if jetson := re.fullmatch(r"(.*/jetson)/[^/]+", uri):
-        return [source._replace(uri=f"{jetson[1]}/x86_64/{codename}")]
+        host = L4T_HOSTS.get(source.suite.partition(".")[0], codename)
+        return [source._replace(uri=f"{jetson[1]}/x86_64/{host}")]
     if re.search(r"ports\.ubuntu\.com|/ubuntu-ports$", uri):
         uri = ubuntu_mirror or re.sub(r"ports\.ubuntu\.com.*", "archive.ubuntu.com/ubuntu", uri).removesuffix("-ports")
     uri = re.sub(r"(/cuda/repos/\w+)/(arm64|sbsa)$", r"\1/x86_64", uri)
@@ -68,13 +72,14 @@ class Archive:
         (folder / "apt.conf").write_text(
             run(["apt-config", "dump", "Acquire::http", "Acquire::https"])
             + f'Dir "{folder}/"; Dir::State::status "{folder}/status"; APT::Sandbox::User "root";\n'
-            + 'APT::Architecture "amd64"; APT::Architectures "amd64"; Acquire::Languages "none"; Acquire::Retries "3";\n'
+            + 'APT::Architecture "amd64"; APT::Architectures "amd64";\n'
+            + 'Acquire::Languages "none"; Acquire::Retries "3";\n'
         )
         release = os_release(root, "ID"), os_release(root, "VERSION_CODENAME")
         sources = {twin for source in self._read(root) for twin in x86_sources(source, *release, ubuntu_mirror)}
         (folder / "etc/apt/sources.list").write_text("".join(f"deb {' '.join(line)}\n" for line in sorted(sources)))
         # One dead repository must not cost the tools of the others. apt keeps no index that it could not verify.
-        complaints = attempt(["apt-get", "update"], env=self.environment).stderr
+        complaints = redact(attempt(["apt-get", "update"], env=self.environment).stderr)
         self.trouble = " ".join(
             re.findall(r"^[EW]: (?:Failed to fetch|The repository).*", complaints, re.MULTILINE)[:2]
         )

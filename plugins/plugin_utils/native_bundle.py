@@ -24,8 +24,9 @@ def is_elf(path: Path) -> bool:
 
 
 def relocated(name: str, content: bytes) -> bytes:
-    for old, new in [LOADER_PATH, *([EDITS[name]] if name in EDITS else [])]:
-        content = content.replace(f"{old}\0".encode(), new.encode().ljust(len(old) + 1, b"\0"))
+    edits = [] if name == "ld.so" else [LOADER_PATH]
+    for old, new in edits + ([EDITS[name]] if name in EDITS else []):
+        content = content.replace(f"{old}\0".encode(), new.encode().ljust(len(old) + 1, b"\0"), 1)
     return content
 
 

@@ -10,7 +10,8 @@ from ..module_utils.rootfs import Root
 
 TRIPLET = "aarch64-linux-gnu"
 GCC_PARTS = ("cc1", "cc1plus", "lto1", "lto-wrapper", "collect2", "liblto_plugin.so")
-# Only programs that cannot tell the machine's architecture: not uname, bash, python, perl or dpkg itself.
+# Only programs that cannot tell the machine's architecture: not uname, bash, python, perl, dpkg or dpkg-query.
+# ar and nm are left too, since they load the root's LTO plugin.
 UTILITIES = {
     "dash": "dash",
     "coreutils": "basename cat chmod cp cut date dirname echo env expr head install ln ls md5sum mkdir mkfifo mktemp "
@@ -20,7 +21,7 @@ UTILITIES = {
     "tar": "tar",
     "gzip": "gzip",
     "xz-utils": "xz",
-    "dpkg": "dpkg-deb dpkg-query",
+    "dpkg": "dpkg-deb",
     "make": "make",
     "ninja-build": "ninja",
     "cmake": "cmake",
@@ -41,10 +42,14 @@ class Tool(NamedTuple):
     exact: bool = False  # whether the distribution's revision must match too
 
 
+def versions(installed: Mapping[str, Package], *names: str) -> dict[str, str]:
+    return {name: installed[name].version for name in names if name in installed}
+
+
 def runtime(installed: Mapping[str, Package]) -> Tool:
     """The loader and libraries that all the others need, and the shell of the scripts in native_files/."""
     names = ("libc6", "bash", "libstdc++6")
-    return Tool("C library", {name: installed[name].version for name in names}, {"bash": ""})
+    return Tool("C library", versions(installed, *names), {"bash": ""})
 
 
 def compilers(root: Root, installed: Mapping[str, Package], toolchain: Mapping[str, str]) -> list[Tool]:
@@ -56,8 +61,7 @@ def compilers(root: Root, installed: Mapping[str, Package], toolchain: Mapping[s
         packages = {f"{part}-{match[1]}-{TRIPLET}": version for part in ("cpp", "gcc", "g++")}
         gcc = Tool("gcc", packages, drivers | dict.fromkeys(GCC_PARTS, ""))
     programs = {name: f"/usr/bin/{name}" for name in (f"{TRIPLET}-as", f"{TRIPLET}-ld.bfd", f"{TRIPLET}-readelf")}
-    binutils = f"binutils-{TRIPLET}"
-    return [gcc, Tool("binutils", {binutils: installed[binutils].version} if binutils in installed else {}, programs)]
+    return [Tool("binutils", versions(installed, f"binutils-{TRIPLET}"), programs), gcc]
 
 
 def cuda(root: Root, installed: Mapping[str, Package], nvcc: str) -> list[Tool]:
@@ -84,7 +88,7 @@ def utilities(root: Root, installed: Mapping[str, Package]) -> list[Tool]:
         paths = (f"{folder}/{name}" for name in names.split() for folder in ("/bin", "/usr/bin"))
         programs = {PurePosixPath(path).name: root.canonical(path) for path in paths if root.is_file(path)}
         if package in installed:
-            tools.append(Tool(package, {package: installed[package].version}, programs))
+            tools.append(Tool(package, versions(installed, package), programs))
     return tools
 
 

@@ -7,6 +7,7 @@ import contextlib
 import fcntl
 import json
 import os
+import platform
 import select
 import signal
 import subprocess
@@ -30,6 +31,8 @@ FIRST_PROCESS = """
 for try in 1 2 3 4; do ldconfig --version > /dev/null || [ $? -lt 128 ] || { echo ldconfig crashed; exit; }; done
 echo ready; read end
 """
+# What every Jetson has. Configure scripts read /proc/cpuinfo, and older versions of qemu show them the real one.
+CPU = "processor\t: {}\nFeatures\t: fp asimd aes pmull sha1 sha2 crc32\nCPU architecture: 8\n\n"
 INSTALL_QEMU = (
     "this machine does not run the root's programs. Run: sudo apt-get install qemu-user-static && "
     "sudo systemctl restart systemd-binfmt (without systemd: sudo mount -t binfmt_misc none /proc/sys/fs/binfmt_misc; "
@@ -130,6 +133,14 @@ def furnished(root: Root, scratch: Path) -> Iterator[None]:
         yield
 
 
+def disguise(scratch: Path) -> list[str | Path]:
+    """Return the arguments for bwrap that hide an x86 CPU."""
+    if platform.machine() == "aarch64":
+        return []
+    (scratch / "cpuinfo").write_text("".join(map(CPU.format, range(os.cpu_count() or 1))))
+    return ["--ro-bind", scratch / "cpuinfo", "/proc/cpuinfo"]
+
+
 @contextlib.contextmanager
 def running(root: Root, scratch: Path) -> Iterator[tuple[int, int]]:
     """Yield the number and a descriptor of the sandbox's first process, whose end is the end of all in it."""
@@ -138,7 +149,7 @@ def running(root: Root, scratch: Path) -> Iterator[tuple[int, int]]:
         "bwrap", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--hostname", "localhost", "--die-with-parent",
         "--info-fd", str(news_end), "--dev-bind", root.path, "/", "--proc", "/proc", "--ro-bind", "/sys", "/sys",
         "--dev", "/dev", "--bind", root.resolve("/run/shm"), "/dev/shm", "--bind", scratch / "tmp", "/tmp",
-        "--ro-bind", scratch / "shared", SHARED, "--chdir", "/", "/bin/sh", "-c", FIRST_PROCESS,
+        "--ro-bind", scratch / "shared", SHARED, *disguise(scratch), "--chdir", "/", "/bin/sh", "-c", FIRST_PROCESS,
     ]  # fmt: skip
     pipe = subprocess.PIPE
     with subprocess.Popen(argv, env=ENVIRONMENT, stdin=pipe, stdout=pipe, stderr=pipe, pass_fds=[news_end]) as bwrap:

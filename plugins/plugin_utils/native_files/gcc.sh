@@ -1,6 +1,6 @@
 # Stands where gcc or g++ was. The cross compiler compiles and links; the root's own compiler answers questions about
 # itself, and takes the options that the two would read differently.
-has_work=
+has_work= links=1
 for word; do
     case $word in
     -march=native* | -mcpu=native* | -mtune=native*)
@@ -12,11 +12,14 @@ for word; do
         has_work=
         break
         ;;
+    -c | -S | -E | -M | -MM) links= ;;
     -) has_work=1 ;;
     -*) ;;
     *) has_work=1 ;;
     esac
 done
+# Where binutils stay emulated, ld is no script, and could not load the cross compiler's plugin.
+[[ $links ]] && read -rn 2 magic </usr/bin/ld && [[ $magic != '#!' ]] && has_work=
 [[ $has_work ]] || exec -a "$0" "$own" "$@"
 
 # These are searched just where the built-in folders are, so each header is found at the path it always had.
