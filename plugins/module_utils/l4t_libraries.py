@@ -106,12 +106,17 @@ class _Finder:
         yield from self.header(prefixes, r"cudnn(_version)?(_v\d+)?\.h", macros)
         yield packaged(self.packages, r"libcudnn\d+-(dev|headers|static)(-cuda-\d+)?", 3)
 
-    def tensorrt(self, prefixes: Sequence[str]) -> Iterator[Finding]:
+    def nvinfer(self, prefixes: Sequence[str]) -> Iterator[Finding]:
         yield from self.library(prefixes, "libnvinfer", 3)
         yield packaged(self.packages, r"libnvinfer\d+", 3)
         macros = ["NV_TENSORRT_MAJOR", "NV_TENSORRT_MINOR", "NV_TENSORRT_PATCH"]
         yield from self.header(prefixes, r"NvInfer(Version)?\.h", macros)
-        yield packaged(self.packages, r"tensorrt(-libs|-dev)?|(python3?-)?libnvinfer(-[a-z-]+\d*)?", 3)
+        yield packaged(self.packages, r"(python3?-)?libnvinfer(-[a-z-]+\d*)?", 3)
+
+    def tensorrt(self, prefixes: Sequence[str]) -> Iterator[Finding]:
+        # Before 5, the library had numbers of its own: TensorRT 4.0.2 holds libnvinfer 4.1.3.
+        yield from (found for found in self.nvinfer(prefixes) if numbers(found.value) >= (5,))
+        yield packaged(self.packages, r"tensorrt(-libs|-dev)?", 3)
 
     def opencv(self) -> Iterator[Finding]:
         # NVIDIA's comes first: Ubuntu's can be installed beside it.

@@ -25,6 +25,9 @@ attributes:
   diff_mode:
     description: Changes nothing, so there is no difference to show.
     support: none
+notes:
+  - Needs Python 3.6 or later on the target, which L4T 28's Ubuntu 16.04 does not ship. Mount such a board's storage
+    elsewhere, and give it as O(root).
 author: The jetforge maintainers
 """
 
