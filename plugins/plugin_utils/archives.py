@@ -1,12 +1,14 @@
 """Rewrites any source archive in the one form that builders unpack: a safe tar.gz with no top folder."""
 
 import contextlib
+import gzip
 import lzma
 import posixpath
 import stat
 import tarfile
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -18,12 +20,18 @@ Member = tuple[tarfile.TarInfo, Callable[[], IO[bytes] | None]]
 # One time for all files, earlier than any board's clock, so that make finds nothing out of date or in the future.
 MTIME = 1
 MAX_LINK_DEPTH = 40
+ZIP_FROM_WINDOWS = 0
+# zipfile raises RuntimeError for a password or an unknown compression; gzip and bz2 raise OSError for damage.
+UNREADABLE = (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError, RuntimeError, OSError)
 
 
 def zip_member(archive: zipfile.ZipFile, item: zipfile.ZipInfo) -> Member:
-    info = tarfile.TarInfo(item.filename)
+    # PowerShell writes backslashes.
+    info = tarfile.TarInfo(
+        item.filename.replace("\\", "/") if item.create_system == ZIP_FROM_WINDOWS else item.filename
+    )
     info.mode = item.external_attr >> 16
-    if item.is_dir():
+    if info.name.endswith("/"):
         info.type = tarfile.DIRTYPE
     elif stat.S_ISLNK(info.mode):
         info.type, info.linkname = tarfile.SYMTYPE, archive.read(item).decode()
@@ -32,15 +40,23 @@ def zip_member(archive: zipfile.ZipFile, item: zipfile.ZipInfo) -> Member:
     return info, partial(archive.open, item)
 
 
+def from_finder(name: str) -> bool:
+    """macOS adds these beside the real files, and a build's wildcards would take ._main.c for source."""
+    return any(part in ("__MACOSX", ".DS_Store") or part.startswith("._") for part in name.split("/"))
+
+
 @contextlib.contextmanager
 def read_members(path: Path) -> Iterator[list[Member]]:
     if tarfile.is_tarfile(path):
         with tarfile.open(path) as tar:
-            yield [(info, partial(tar.extractfile, info)) for info in tar]
+            members: list[Member] = [(info, partial(tar.extractfile, info)) for info in tar]
+            # The compression's checksum lies behind the last entry.
+            while tar.fileobj and tar.fileobj.read(1 << 20):
+                pass
+            yield members
     else:
         with zipfile.ZipFile(path) as zipped:
-            # Finder adds this folder beside the real one.
-            yield [zip_member(zipped, item) for item in zipped.infolist() if not item.filename.startswith("__MACOSX/")]
+            yield [zip_member(zipped, item) for item in zipped.infolist()]
 
 
 def stays_inside(path: str, links: dict[str, str]) -> bool:
@@ -79,7 +95,10 @@ def rewrite(members: list[Member], to: Path) -> None:
         return f"{posixpath.normpath(name)}/".removeprefix(top).rstrip("/")
 
     links = {inner(info.name): info.linkname for info, _ in members if info.issym()}
-    with tarfile.open(to, "w:gz", compresslevel=1) as tar:
+    uses = Counter(inner(info.name) for info, _ in members)
+    regular: set[str] = set()
+    # With no time in its header, a source has the same bytes in every store.
+    with gzip.GzipFile(to, "wb", compresslevel=1, mtime=0) as packed, tarfile.open(fileobj=packed, mode="w") as tar:
         for info, content in members:
             clean = tarfile.TarInfo(inner(info.name))
             if clean.name in ("", "."):
@@ -88,9 +107,13 @@ def rewrite(members: list[Member], to: Path) -> None:
                 raise JetforgeError(f"its entry {info.name} is a device or a pipe")
             clean.linkname = inner(info.linkname) if info.islnk() else info.linkname
             behind_link = any(str(parent) in links for parent in PurePosixPath(clean.name).parents)
-            hard_link_escapes = info.islnk() and (clean.linkname in links or not stays_inside(clean.linkname, links))
-            if behind_link or hard_link_escapes or not stays_inside(clean.name, links):
+            over_link = clean.name in links and uses[clean.name] > 1
+            if behind_link or over_link or not stays_inside(clean.name, links):
                 raise JetforgeError(f"its entry {info.name} climbs out of its folder through a link")
+            if info.islnk() and clean.linkname not in regular:
+                raise JetforgeError(f"its entry {info.name} is a hard link to no file of the archive")
+            if info.isfile() or info.islnk():
+                regular.add(clean.name)
             clean.type, clean.size = (tarfile.REGTYPE, info.size) if info.isfile() else (info.type, 0)
             clean.mode, clean.mtime = 0o755 if info.isdir() or info.mode & 0o100 else 0o644, MTIME
             tar.addfile(clean, content() if info.isfile() else None)
@@ -99,10 +122,13 @@ def rewrite(members: list[Member], to: Path) -> None:
 def normalise(archive: Path, to: Path, label: str) -> None:
     try:
         with read_members(archive) as members:
-            if not members:
+            kept = [member for member in members if not from_finder(member[0].name)]
+            if all(info.isdir() for info, _ in kept):
                 raise JetforgeError("it is empty")
-            rewrite(members, to)
+            rewrite(kept, to)
     except JetforgeError as error:
         raise JetforgeError(f"The archive {label} is refused: {error}.") from error
-    except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError) as error:
-        raise JetforgeError(f"{label} is not a whole tar or zip archive.") from error
+    except UNREADABLE as error:
+        if getattr(error, "errno", None):  # the disk's fault, not the archive's
+            raise
+        raise JetforgeError(f"{label} is not a whole tar or zip archive ({error}).") from error

@@ -3,12 +3,14 @@
 import base64
 import http.client
 import shutil
+import ssl
 import time
 import urllib.error
 import urllib.parse
 import urllib.request
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from ..module_utils.errors import JetforgeError
 from ..module_utils.redaction import redact
@@ -31,19 +33,51 @@ def retry(action: Callable[[], None]) -> None:
     return action()
 
 
-def download(url: str, to: Path) -> None:
-    retry(lambda: download_once(url, to))
+def shown(url: str) -> str:
+    """The address, fit to be shown and stored: a password or a signed query is a secret."""
+    return redact(url).partition("?")[0]
 
 
-def download_once(url: str, to: Path) -> None:
+def origin(url: str) -> tuple[str, str]:
+    return urllib.parse.urlsplit(url)[:2]
+
+
+class Redirects(urllib.request.HTTPRedirectHandler):
+    """Sends a login to the server that it was given for, and to no other."""
+
+    def __init__(self, https_only: bool) -> None:
+        self.https_only = https_only
+
+    def redirect_request(
+        self, req: urllib.request.Request, fp: Any, code: int, msg: str, headers: Any, newurl: str
+    ) -> urllib.request.Request:
+        if self.https_only and not newurl.startswith("https://"):
+            raise JetforgeError(f"{shown(req.full_url)} leads to {shown(newurl)}, which is not HTTPS. Give its sha256.")
+        request = urllib.request.Request(newurl)
+        login = req.get_header("Authorization")
+        if login and origin(newurl) == origin(req.full_url):
+            request.add_unredirected_header("Authorization", login)
+        return request
+
+    http_error_308 = urllib.request.HTTPRedirectHandler.http_error_302  # Python 3.10 lacks it
+
+
+def download(url: str, to: Path, https_only: bool = False) -> None:
+    """`https_only` is for a file with no pin, which only TLS vouches for."""
+    retry(lambda: download_once(url, to, https_only))
+
+
+def download_once(url: str, to: Path, https_only: bool = False) -> None:
     # Left to itself, urllib asks macOS for its proxies, which crashes a forked worker.
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler(urllib.request.getproxies_environment()))
+    proxies = urllib.request.ProxyHandler(urllib.request.getproxies_environment())
+    opener = urllib.request.build_opener(proxies, Redirects(https_only))
     parts = urllib.parse.urlsplit(url)
-    request = urllib.request.Request(urllib.parse.quote(redact(url), safe="%/:=&?~#+!$,;'@()*[]"))
+    address = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+    request = urllib.request.Request(urllib.parse.quote(address, safe="%/:=&?~#+!$,;'@()*[]"))
     if parts.username:
         login = urllib.parse.unquote_to_bytes(f"{parts.username}:{parts.password or ''}")
         request.add_unredirected_header("Authorization", f"Basic {base64.b64encode(login).decode()}")
-    failure = f"Cannot download {redact(url)}"
+    failure = f"Cannot download {shown(address)}"
     try:
         with opener.open(request, timeout=TIMEOUT_S) as response, to.open("wb") as file:
             shutil.copyfileobj(response, file, 1 << 20)
@@ -54,4 +88,9 @@ def download_once(url: str, to: Path) -> None:
         passing = error.code >= 500 or error.code in PASSING_CLIENT_ERRORS
         raise (PassingError if passing else JetforgeError)(f"{failure}: {error}.") from error
     except (OSError, http.client.HTTPException) as error:
-        raise PassingError(f"{failure}: {error}.") from error
+        cause = error.reason if isinstance(error, urllib.error.URLError) else error
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            remedy = "Check the controller's clock, or name the server's CA in SSL_CERT_FILE"
+            raise JetforgeError(f"{failure}: {cause.verify_message.rstrip('.')}. {remedy}.") from error
+        lasting = isinstance(cause, FileNotFoundError)
+        raise (JetforgeError if lasting else PassingError)(f"{failure}: {cause}.") from error

@@ -52,7 +52,9 @@ class Store:
             cause = "its file is missing"
         except (ValueError, KeyError, TypeError):
             cause = "its manifest cannot be read"
-        self.damage.append(f"The store's {kind}/{name} is damaged ({cause}) and will not be used.")
+        note = f"The store's {kind}/{name} is damaged ({cause}) and will not be used."
+        if note not in self.damage:
+            self.damage.append(note)
         return None
 
     def put(self, kind: str, name: str, file: Path, details: Mapping[str, Any]) -> Entry:
@@ -78,7 +80,7 @@ class Store:
 
     def stored_files(self, kind: str, name: str) -> list[Path]:
         """The entry's files, manifest first, however damaged they are."""
-        found = [path for path in (self.folder / kind).iterdir() if path.stem == name]
+        found = [path for path in (self.folder / kind).glob("*") if path.stem == name]
         return sorted(found, key=lambda path: path.suffix != ".json")
 
     def lock(self, kind: str, name: str) -> contextlib.AbstractContextManager[None]:
