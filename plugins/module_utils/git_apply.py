@@ -4,7 +4,7 @@ import difflib
 import os
 import re
 from pathlib import Path
-from typing import Dict, List, NamedTuple, Optional
+from typing import Dict, List, NamedTuple, Optional, Set
 
 from .commands import attempt
 from .edits import Entry, create, read
@@ -32,7 +32,7 @@ class GitApply:
 
     def names(self, patch: bytes) -> List[str]:
         """Every path that the patch reads or writes. A rename shows its source only in reverse."""
-        names = set()
+        names: Set[str] = set()
         for direction in ([], ["--reverse"]):
             result = attempt(self._command(patch, "--numstat", "-z", *direction), self._scratch, self._environment())
             if result.returncode:

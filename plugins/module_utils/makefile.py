@@ -16,6 +16,7 @@ _ASSIGNMENT = re.compile(
 )
 _DEFINE = re.compile(rf"[ \t]*{_MODIFIERS}define[ \t]+{_NAME}[ \t]*(?P<operator>(?::{{1,3}}|[?+!])?=)?[ \t]*(?:#|$)")
 _DIRECTIVE = re.compile(r"[ \t]*(ifeq|ifneq|ifdef|ifndef|else|endif|define|endef)(?![^ \t(#\\])")
+_INCLUDE = re.compile(r"[ \t]*[-s]?include[ \t]")
 _COMMENT_MARK = re.compile(r"[ \t]*#[# \t]*")
 _COMMENT = re.compile(r"(?<!\\)(?:\\\\)*(#.*)", re.DOTALL)
 _REFERENCE = re.compile(r"\$\([^()]*\)|\$\{[^{}]*\}")
@@ -31,6 +32,8 @@ class _Line(NamedTuple):
 
 def assign(content: bytes, variables: Mapping[str, str]) -> bytes:
     """Values are make's text: `$(OTHER)` is a reference and `$$` a dollar."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise JetforgeError("The Makefile is saved as UTF-16, which make cannot read. Save it as UTF-8.")
     mark = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
     lines = _parse(content[len(mark) :].decode("latin-1"))
     newline = lines[0].end if lines and lines[0].end else "\n"
@@ -142,6 +145,13 @@ def _reads(text: str, name: str) -> bool:
     return bool(re.search(rf"(?:\$[({{]|ifn?def[ \t]+){re.escape(name)}(?![^ \t:)}}])", _code(text)))
 
 
+def _needed_between(lines: List[_Line], name: str, start: int, end: int) -> bool:
+    """Whether these lines can read the variable: by name, through another variable, or in an included file."""
+    between = [_code(line.text) for line in lines[start:end]]
+    passed_on = any(_reads(line.text, name) for line in lines[:start])
+    return any(_reads(code, name) or _INCLUDE.match(code) or (passed_on and "$" in code) for code in between)
+
+
 def _set(lines: List[_Line], name: str, value: str) -> bool:
     """Return False where the file has no place for the variable."""
     mentions = [index for index, line in enumerate(lines) if line.top and name in line.text]
@@ -151,7 +161,7 @@ def _set(lines: List[_Line], name: str, value: str) -> bool:
         example = _setter(_uncommented(lines[index].text), name)
         # A comment above the real assignment stays a comment, unless something in between needs the value.
         if example and index < first:
-            if not setters or any(_reads(line.text, name) for line in lines[index:first]):
+            if not setters or _needed_between(lines, name, index, first):
                 first, setters[index] = index, example
             break
     for index, setter in setters.items():

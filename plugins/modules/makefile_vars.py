@@ -9,14 +9,15 @@ version_added: 0.1.0
 author: The jetforge maintainers
 description:
   - Afterwards make sees each value from the place where the file first sets the variable, or shows it commented out.
-    Later plain assignments get the same value, so that none undoes it. A variable that the file lacks is added at the top.
+    Later plain assignments get the same value, so that none undoes it.
+    A variable that the file lacks is added at the top.
   - Handles continued lines, C(=), C(:=), C(?=), C(export), C(override), C(define) and CRLF.
-  - Leaves C(+=) and its long form C(X := $(X) more), assignments inside C(ifeq) and the like, target-specific assignments,
-    recipe lines and every other byte alone.
+  - Leaves C(+=) and its long form V(X := $(X\) more), assignments inside C(ifeq) and the like,
+    target-specific assignments, recipe lines and every other byte alone.
 notes:
   - A first C(?=) becomes C(=), since the environment and make's built-in values, such as C(CC), would beat it.
   - A comment after a value stays, but the blanks before it go, since make counts them as part of the value.
-  - A commented-out line above a real assignment stays a comment, unless the variable is used between the two.
+  - A commented-out line above a real assignment stays a comment, unless the variable can be read between the two.
 options:
   path:
     description: The Makefile, or a file that it includes, on the target. A link is followed.
@@ -24,8 +25,9 @@ options:
     required: true
   variables:
     description:
-      - Names and their values, each a line of text or a number. Quote words that YAML takes for booleans, such as C(ON).
-      - A value is make's text, in which C($(OTHER)) is a reference and C($$) is a dollar. A C(#) needs no escape.
+      - Names and their values, each a line of text or a number.
+        Quote words that YAML takes for booleans, such as C(ON).
+      - A value is make's text, in which V($(OTHER\)) is a reference and C($$) is a dollar. A C(#) needs no escape.
     type: dict
     required: true
 attributes:

@@ -39,6 +39,8 @@ def make_prints(content):
         ("# X := a \\\n\t\t# b\nY = 2\n", "X := 1\nY = 2\n"),
         ("# X=1 to use the GPU\nX=0\n", "# X=1 to use the GPU\nX=1\n"),
         ("# X=0\nY := $(X)\nX=0\n", "X=1\nY := $(X)\nX=1\n"),
+        ("# X=0\ninclude y.mk\nX=0\n", "X=1\ninclude y.mk\nX=1\n"),
+        ("Y = $(X)\n# X=0\nZ := $(Y)\nX=0\n", "Y = $(X)\nX=1\nZ := $(Y)\nX=1\n"),
         ("X=0\n# X=2\n", "X=1\n# X=2\n"),
         ("define X\na\nendef\nY = 2\n", "X = 1\nY = 2\n"),
         ("\tX = 0\n", "\tX = 1\n"),
@@ -109,6 +111,7 @@ def test_references_and_appends_keep_working():
         (b"", {"X+": "1"}, "not the name"),
         (b"", {"X": "a\nall: ; true"}, "more than one line"),
         (b"", {"X": "$(shell echo '#')"}, "# inside"),
+        ("X = 0\n".encode("utf-16"), {"X": "1"}, "UTF-16"),
         (b"define Y\n", {"X": "1"}, "no endef"),
     ],
 )
