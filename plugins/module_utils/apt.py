@@ -31,6 +31,7 @@ SETTINGS = (
     "APT::Install-Recommends=false",
     "APT::Install-Suggests=false",
     "APT::Get::AutomaticRemove=false",
+    "APT::Keep-Downloaded-Packages=false",
     "Dpkg::Use-Pty=false",
     *(f"Dpkg::Options::={option}" for option in KEEP_CONFFILES),
 )
@@ -117,6 +118,15 @@ class Apt:
         version = self._candidate(_checked(name))
         return self._candidate(name) if version is None and self.update() else version
 
+    def names(self) -> List[str]:
+        """Return every package that the sources offer now."""
+        self.update()
+        return self._succeed("list apt's packages", self._apt("apt-cache", "pkgnames")).split()
+
+    def explain(self, goal: str, output: str = "") -> str:
+        """Word a failure, with whatever went wrong when the lists were fetched."""
+        return apt_diagnosis.explain(goal, f"{output}\n{self._update_output or ''}", self._environment)
+
     def update(self) -> bool:
         """Fetch the package lists, once. A dead repository matters only if something then fails for lack of it."""
         if self._update_output is not None:
@@ -198,7 +208,9 @@ class Apt:
     def _purge(self, names: List[str]) -> None:
         """Unlike apt, dpkg refuses to take along what depends on a package."""
         goal = f"remove {', '.join(names)}"
-        leaving = [name for name, package in self._known(names).items() if "install " in package.fields["Status"][:8]]
+        leaving = [
+            name for name, package in self._known(names).items() if package.fields["Status"].startswith("install ")
+        ]
         result = self._dpkg("--force-remove-reinstreq", "--purge", *names)
         if result.returncode:
             # A refusal leaves them selected for purging, which the next run of apt could act on.
@@ -236,7 +248,7 @@ class Apt:
 
     def _simulate(self, goal: str, request: List[str]) -> List[str]:
         """Return the packages that apt would unpack."""
-        result = self._apt("apt-get", "install", "--simulate", *request)
+        result = self._apt("apt-get", "install", "--simulate", "--quiet=0", *request)  # quiet hides guesses
         if result.returncode or apt_diagnosis.GUESSED.search(result.stdout):
             raise _MaybeStale(self._explain(goal, result))
         plan = apt_guard.changes(result.stdout)
@@ -285,5 +297,4 @@ class Apt:
         return result.stdout
 
     def _explain(self, goal: str, result: "subprocess.CompletedProcess[str]") -> str:
-        output = "\n".join([result.stderr, result.stdout, self._update_output or ""])
-        return apt_diagnosis.explain(goal, output, self._environment)
+        return self.explain(goal, f"{result.stderr}\n{result.stdout}")

@@ -4,6 +4,7 @@ import re
 from typing import List, Mapping, NamedTuple, Optional
 
 from .dpkg_status import Package
+from .evidence import capture
 
 L4T_PREFIX = "nvidia-l4t-"
 L4T_CORE = "nvidia-l4t-core"
@@ -28,9 +29,13 @@ def is_protected(package: Package) -> bool:
     return package.name.startswith(L4T_PREFIX) or bool(jetpack_opencv)
 
 
+def _release_of(version: str) -> Optional[str]:
+    """32.7.1 of 32.7.1-20220219090432, and of a kernel's 4.9.253-tegra-32.7.1-20220219090432. A few have none."""
+    return capture(r"(?:\A|-tegra-)([3-9]\d\.\d+\.\d+)(?:-|\Z)", version)
+
+
 def l4t_release(installed: Mapping[str, Package]) -> Optional[str]:
-    """32.7.1 of 32.7.1-20220219090432."""
-    return installed[L4T_CORE].version.partition("-")[0] if L4T_CORE in installed else None
+    return _release_of(installed[L4T_CORE].version) if L4T_CORE in installed else None
 
 
 def pins(installed: Mapping[str, Package]) -> str:
@@ -53,6 +58,6 @@ def objections(plan: List[Change], installed: Mapping[str, Package]) -> List[str
         elif name in installed:
             if is_protected(installed[name]):
                 found.append(f"replace {name} {installed[name].version} with {version}")
-        elif name.startswith(L4T_PREFIX) and not (release and re.search(rf"(^|-){re.escape(release)}(-|$)", version)):
+        elif name.startswith(L4T_PREFIX) and (not release or _release_of(version) not in (release, None)):
             found.append(f"add {name} {version} to " + (f"L4T {release}" if release else f"a host with no {L4T_CORE}"))
     return found

@@ -1,5 +1,6 @@
 """Reads dpkg's database without running dpkg."""
 
+import functools
 import re
 from typing import Dict, List, NamedTuple
 
@@ -31,6 +32,7 @@ def _package(fields: Dict[str, str]) -> Package:
     return Package(name, version, architecture, state, source.strip(), source_version.strip(") ") or version, fields)
 
 
+@functools.lru_cache(maxsize=1)  # a Jetson's status has thousands, and one install asks several times
 def entries(text: str) -> List[Package]:
     stanzas = (dict(_FIELD.findall(stanza)) for stanza in _CONTINUATION.sub("", text).split("\n\n"))
     return [_package(fields) for fields in stanzas if "Package" in fields]

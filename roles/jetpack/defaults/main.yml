@@ -1,0 +1,2 @@
+---
+jetpack_components: []
