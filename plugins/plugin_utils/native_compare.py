@@ -55,12 +55,14 @@ def rejections(box: Sandbox, tools: Mapping[str, Sequence[Bind]], settings: Mapp
                     return f"its x86 build changes the sample {name} ({', '.join(parts)})"
             return ""
 
-        rejected: dict[str, str] = {}
-        if fault(list(tools)):
-            accepted: list[str] = []
-            for name in tools:
-                if reason := fault([*accepted, name]):
-                    rejected[name] = reason
-                else:
-                    accepted.append(name)
-        return rejected
+        accepted: list[str] = []
+
+        def sift(names: list[str]) -> dict[str, str]:
+            reason = fault([*accepted, *names])
+            if not reason:
+                accepted.extend(names)
+                return {}
+            half = len(names) // 2
+            return sift(names[:half]) | sift(names[half:]) if half else dict.fromkeys(names, reason)
+
+        return sift(list(tools))

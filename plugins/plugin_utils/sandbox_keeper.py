@@ -9,6 +9,7 @@ import json
 import os
 import platform
 import select
+import shutil
 import signal
 import subprocess
 import sys
@@ -23,6 +24,8 @@ from ..module_utils.errors import JetforgeError
 from ..module_utils.rootfs import Root
 from .sandbox import ENVIRONMENT, SHARED, Partition, Sandbox
 
+# On disk, because whole packages pass through a sandbox's /tmp.
+HOME = Path("/var/cache/jetforge-rootfs")
 OURS = "/run/jetforge"
 MOUNT_POINTS = ("proc", "sys", "dev", "run", "tmp")
 IMAGE_WAIT_S = 10
@@ -50,6 +53,25 @@ def try_lock(descriptor: int) -> bool:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         return True
     return False
+
+
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Yield a folder that stays locked while it is in use, and clear those of keepers that were killed."""
+    HOME.mkdir(0o700, exist_ok=True)
+    with files.locked(HOME / "lock"):
+        for folder in HOME.glob("scratch-*"):
+            with contextlib.suppress(FileNotFoundError), (folder / "lock").open() as lock:
+                if try_lock(lock.fileno()):
+                    shutil.rmtree(folder)
+        folder = Path(tempfile.mkdtemp(prefix="scratch-", dir=HOME))
+        lock = (folder / "lock").open("w")
+        fcntl.flock(lock, fcntl.LOCK_EX)
+    with lock:
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder)
 
 
 @contextlib.contextmanager
@@ -180,11 +202,10 @@ def keep(record: Path, path: Path, partition: Partition, controller: int) -> Non
     with contextlib.ExitStack() as stack:
         stream = stack.enter_context(record.open("w"))
         fcntl.flock(stream, fcntl.LOCK_EX)
-        # On disk, because whole packages pass through it.
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="jetforge-rootfs-", dir="/var/tmp")))
+        scratch = stack.enter_context(scratch_folder())
         # Outside the scratch folder, so that no failure to unmount can let the clearing up reach the root.
-        point = Path(tempfile.mkdtemp(prefix="jetforge-mount-", dir="/var/tmp"))
-        stack.callback(point.rmdir)
+        point = HOME / "root"
+        point.mkdir(exist_ok=True)
         is_folder = path.is_dir()
         stack.enter_context(mounted(point, "--rbind", path) if is_folder else mounted_image(path, partition, point))
         root = Root(point)
