@@ -1,6 +1,7 @@
 """arm64 Debian roots that are as awkward as a Nano's."""
 
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -39,6 +40,17 @@ def copy(root: Path, to: Path) -> Path:
     return to
 
 
+def hide_new_math_from_nvcc(root: Path) -> None:
+    """trixie's nvcc is older than its glibc, and fails on the vector types and on sinpi and cospi."""
+    edits = {
+        "math-vector.h": "^#if __GNUC_PREREQ.(9|10), 0.",
+        "mathcalls.h": "^#if __GLIBC_USE .IEC_60559_FUNCS_EXT_C23.",
+    }
+    for name, condition in edits.items():
+        header = root / "usr/include/aarch64-linux-gnu/bits" / name
+        header.write_text(re.sub(condition, r"\g<0> && !defined __CUDACC__", header.read_text(), flags=re.MULTILINE))
+
+
 def nano(suite: str = "bookworm", compiler: bool = True) -> Path:
     """A cached root with a Nano's identity, CUDA and, unless `compiler` is false, nvcc and g++. Never write to it."""
     emulate()
@@ -53,6 +65,8 @@ def nano(suite: str = "bookworm", compiler: bool = True) -> Path:
         environment = {**os.environ, "PATH": "/usr/sbin:/usr/bin:/sbin:/bin"}
         run("dpkg", f"--root={folder}", "--force-architecture,unsafe-io", "--install", *packages, env=environment)
         inside(folder, "ldconfig")
+        if suite == "trixie":
+            hide_new_math_from_nvcc(folder)
         if not compiler:
             gcc = cuda.TOOLKITS[suite].gcc
             inside(folder, "apt-get", "purge", "--yes", f"cpp-{gcc}", "binutils", "make", "patch")
