@@ -64,7 +64,7 @@ def compare(
 ) -> dict[str, str]:
     """Return the rejected tools. The store remembers a comparison that these very files passed."""
     root = binder.box.root
-    own = [part for part in binder.own_parts() if Path(part).name in GCC_PARTS]
+    own = [part for part in binder.own_parts() if Path(part).name in (*GCC_PARTS, "specs")]
     pairs = [bind for tool in binds.values() for bind in tool]
     paths = [*own, *(target for _, target in pairs), *(source for source, _ in pairs if "/scripts/" in source)]
     digests = [files.digest(path) for path in (*map(root.resolve, paths), *sorted(FILES.glob("sample.*")))]
