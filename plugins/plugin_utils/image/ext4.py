@@ -3,6 +3,7 @@
 resize2fs cuts its file to the file system's size, wherever in the file that starts.
 """
 
+import math
 import os
 import re
 import struct
@@ -14,6 +15,8 @@ from ...module_utils.commands import attempt, run
 from ...module_utils.errors import JetforgeError
 
 MEBIBYTE = 1 << 20
+LEAST_FREE = 8 * MEBIBYTE
+SPARE_INODES = 1000
 HEAD_SIZE = 2048
 MAGIC = 0xEF53
 VALID, NEEDS_RECOVERY, IS_64BIT = 0x1, 0x4, 0x80
@@ -25,6 +28,7 @@ class Superblock(NamedTuple):
     block_size: int
     size: int
     used: int
+    size_for_inodes: int  # the least that has an inode for every file
     clean: bool
 
 
@@ -40,7 +44,9 @@ def superblock(head: bytes) -> Superblock | None:
     high = 1 << 32 if incompatible & IS_64BIT else 0
     blocks, free = field(0x4) + field(0x150) * high, field(0xC) + field(0x158) * high
     clean = field(0x3A, "H") == VALID and not incompatible & NEEDS_RECOVERY
-    return Superblock(block_size, blocks * block_size, (blocks - free) * block_size, clean)
+    groups = math.ceil((field(0x0) - field(0x10) + SPARE_INODES) / max(field(0x28), 1))
+    for_inodes = int((groups - 0.75) * field(0x20))  # a quarter of a group holds all of its inodes
+    return Superblock(block_size, blocks * block_size, (blocks - free) * block_size, for_inodes * block_size, clean)
 
 
 def _spans(listing: str) -> Iterator[tuple[int, int]]:
@@ -69,7 +75,7 @@ class Filesystem:
             raise JetforgeError("\n".join(["The file system in APP is damaged, or too new. e2fsck says:", *lines[:12]]))
 
     def resize(self, size: int) -> None:
-        # Without -f it wants another check first, and every caller has just made one.
+        # Without -f it wants a second check first, and holds to its own minimum.
         run(["resize2fs", "-f", self.path, f"{-(-size // MEBIBYTE)}M"])
 
     def grow(self, free: int) -> None:
@@ -78,13 +84,14 @@ class Filesystem:
             self.resize(now.used + free)
 
     def shrink(self, free: int) -> None:
+        """resize2fs's own minimum can be gigabytes too high, which may be a card size."""
         self.check("-p", "-D")  # -D rewrites every directory, which drops the names of deleted files
         self.grow(free)
         # Each round drops inode tables, which counted as used, and so lets the next go further.
         while True:
             now = self.summary()
-            least = int(run(["resize2fs", "-P", self.path]).split()[-1]) * now.block_size
-            size = max(least, now.used + free)
+            # Moving blocks takes some room of its own.
+            size = max(now.used + max(free, now.used // 50, LEAST_FREE), now.size_for_inodes)
             if size > now.size - 2 * MEBIBYTE:
                 return
             self.resize(size)

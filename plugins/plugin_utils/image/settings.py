@@ -25,7 +25,7 @@ class Settings:
     account: account.Account | None
     hostname: str
     swap: dict[str, Any] | None
-    soc: str | None
+    soc: str
     work_space: int | None
     free_space: int
     card_gb: int | None
@@ -108,7 +108,7 @@ def read(get: Lookup) -> Settings:
         account=account.wanted(str(get("image_user")), get("image_ssh_keys"), get("image_password_hash")),
         hostname=hostname,
         swap=_swap(get),
-        soc=get("jetson_soc") or None,
+        soc=str(get("jetson_soc") or "").lower(),
         work_space=None if get("image_work_space") == "auto" else _size(get, "image_work_space"),
         free_space=_size(get, "image_free_space"),
         card_gb=_choice(get, "image_card_gb", output.CARDS_GB) if get("image_card_gb") else None,

@@ -168,7 +168,7 @@ class Workshop:
             raise JetforgeError(f"{source} holds no L4T. A root folder gets it from NVIDIA's apply_binaries.sh.")
         if not facts["soc"] and not told:
             raise JetforgeError(f"{source} does not say which SoC it is for. Set jetson_soc, such as t194 or t234.")
-        if facts["soc"] and told and str(told).lower() != facts["soc"]:
+        if facts["soc"] and told and told != facts["soc"]:
             raise JetforgeError(f"jetson_soc is {told}, but {facts['origins']['soc']} in {source} says {facts['soc']}.")
 
     def _open_folder(self) -> None:

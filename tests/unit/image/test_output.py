@@ -7,7 +7,7 @@ import shutil
 import pytest
 from ansible_collections.jetforge.jetson.plugins.module_utils import files, gpt
 from ansible_collections.jetforge.jetson.plugins.module_utils.errors import JetforgeError
-from ansible_collections.jetforge.jetson.plugins.plugin_utils.image import output
+from ansible_collections.jetforge.jetson.plugins.plugin_utils.image import machine, output
 
 from lab import disks
 from lab.machine import run
@@ -68,7 +68,7 @@ def test_deleted_secrets_are_gone(image, workshop, tmp_path, suffix, unpack):
 
 def test_bmaptool_gives_a_used_card_the_right_files(image, workshop, tmp_path):
     disks.shell(image, "head -c 2M /dev/zero > opt/written-zeros")
-    make(workshop(image_output=tmp_path / "golden.img.gz", image_free_space="8M"))
+    make(workshop(image_output=tmp_path / "golden.img.gz"))
     card = tmp_path / "card"
     card.write_bytes(b"\xaa" * 64 * disks.MIB)
     device = run("losetup", "--find", "--show", card).strip()
@@ -79,6 +79,17 @@ def test_bmaptool_gives_a_used_card_the_right_files(image, workshop, tmp_path):
     assert b"\xaa" * disks.MIB in card.read_bytes()[: gpt.read(card)[-1].last * 512], "free blocks are not written"
     run("e2fsck", "-fn", app_of(card))
     assert run("debugfs", "-R", "cat /opt/written-zeros", app_of(card)) == "\0" * 2 * disks.MIB
+
+
+def test_many_small_files_keep_their_inodes(workshop, tmp_path):
+    shop = workshop(image_work_space="1G")
+    shop.open()
+    shop.stop()
+    with machine.mounted(shop.root, tmp_path / "mount") as root:
+        for number in range(9000):
+            (root.path / f"opt/{number}").touch()
+    shop.finish({})
+    assert "Type: regular" in run("debugfs", "-R", "stat /opt/8999", app_of(tmp_path / "golden.img"))
 
 
 @pytest.mark.parametrize("entry", [{"level": None, "error": None}, {"level": "inspected", "error": "it crashed"}])
