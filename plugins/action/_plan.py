@@ -1,0 +1,123 @@
+# Copyright: The jetforge maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Inspects a host and plans for it. What is wrong is gathered, for preflight to tell all at once."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ansible import constants, context
+
+from ..module_utils import sizes
+from ..module_utils.errors import JetforgeError
+from ..plugin_utils import board, host_plan, plan, recipes, roles, sources, wishes
+from ..plugin_utils.action import BecomeError, PipelineAction, display
+from ..plugin_utils.claims import Claim
+from ..plugin_utils.host_plan import HostPlan
+from ..plugin_utils.store import Store
+from ..plugin_utils.variables import plain, store_of
+
+OWN_SITE = (roles.COLLECTION / "site.yml", roles.COLLECTION / "playbooks/site.yml")
+
+
+class ActionModule(PipelineAction):
+    def act(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """With `before_jetpack`, a host that is about to get JetPack's parts is only checked."""
+        wished, store = self.read_wishes(), store_of(self.settings)
+        self.problems = wished.problems
+        survey = self.survey(wished)
+        own = HostPlan(self.host, survey, store.folder, store.offline, self.named_builders(), problems=self.problems)
+        own.swap = wished.swap is not None
+        with self.gathering():
+            survey["facts"] = board.settle(survey["facts"], self.settings)
+            self.warn_of_other_soc(survey["facts"]["soc"])
+            if wished.jetpack and arguments.get("before_jetpack") and not self.problems:
+                return {"jetpack": True}
+            self.fill(own, wished, store)
+        self.blackboard.plans.put(self.host, own)
+        return {
+            "jetpack": False,
+            "builders": self.builders_to_inspect(own, store),
+            "ansible_facts": {"jetson": survey["facts"]},
+        }
+
+    @contextlib.contextmanager
+    def gathering(self) -> Iterator[None]:
+        try:
+            yield
+        except JetforgeError as error:
+            self.problems.append(str(error))
+
+    def read_wishes(self) -> wishes.Wishes:
+        tags, alone = wishes.Tags(), self.settings["recipe_frameworks"]
+        if self.settings["recipe_obeys_tags"]:
+            playbooks = context.CLIARGS.get("args", ())
+            strict = all(name == "jetforge.jetson.site" or Path(name).resolve() in OWN_SITE for name in playbooks)
+            run, skip = (plain(list(self.task_vars[name])) for name in ("ansible_run_tags", "ansible_skip_tags"))
+            tags = wishes.Tags(run, skip, strict)
+        here = Path(plain(self.task_vars["playbook_dir"]))
+        callers = [Path(plain(path)).parent for path in self.task_vars.get("ansible_parent_role_paths", [])]
+        search_path = [*callers, here / "roles", *map(Path, plain(constants.DEFAULT_ROLES_PATH)), here]
+        names = wishes.words(alone or self.settings["jetson_frameworks"])
+        return wishes.read(self.variables, names, not alone, tags, search_path)
+
+    def survey(self, wished: wishes.Wishes) -> dict[str, Any]:
+        request = {
+            "frameworks": {name: recipes.paths(wish.recipe.every_variant) for name, wish in wished.known.items()},
+            "build_dir": self.settings["jetson_build_dir"],
+            "swap_file": None,
+        }
+        if wished.swap and wished.swap["swap_state"] == "present":
+            with self.gathering():
+                request["swap_file"] = {"path": wished.swap["swap_path"], "size": sizes.parse(wished.swap["swap_size"])}
+        try:
+            survey: dict[str, Any] = self.call("_survey", **request)
+        except BecomeError as error:
+            self.problems.append(str(error))
+            self._connection.set_become_plugin(None)
+            survey = self.call("_survey", **request)
+        else:
+            if not survey["is_root"]:
+                self.problems.append("Tasks do not run as root here. Remove ansible_become: false for this host.")
+        self.problems += survey["problems"]
+        return survey
+
+    def warn_of_other_soc(self, soc: str | None) -> None:
+        if board.named_soc(self.settings["jetson_soc"]) not in (None, soc):
+            display.warning(f"{self.host} says that it is a {soc}, so jetson_soc is not used. jetson_sm overrides.")
+
+    def named_builders(self) -> list[str]:
+        groups, hosts = self.task_vars["groups"], []
+        for name in wishes.words(self.settings["jetson_builders"]):
+            if name in groups or name in groups["all"]:
+                hosts += plain(groups.get(name, [name]))
+            else:
+                guess = roles.nearest(name, [*groups, *groups["all"]])
+                hint = f" Did you mean {guess}?" if guess else ""
+                self.problems.append(f"jetson_builders names '{name}', which is not in the inventory.{hint}")
+        return hosts
+
+    def fill(self, own: HostPlan, wished: wishes.Wishes, store: Store) -> None:
+        lock_file, check_mode = Path(self.settings["jetson_lock_file"]).expanduser(), self._task.check_mode
+        planned = plan.plan(own.survey["facts"], wished, lambda s: sources.pinned(s, store, lock_file, check_mode))
+        for name, refusal in planned.refusals.items():
+            if check_mode and wished.jetpack and isinstance(refusal, plan.MissingLibraryError):
+                self.say(f"{self.host}: {name} can be planned only once JetPack's parts are installed")
+            else:
+                self.problems.append(str(refusal))
+        own.removals = [name for name in planned.removals if own.survey["installed"][name]]
+        for name, item in planned.items.items():
+            own.tasks[name] = task = host_plan.task_for(item, own.survey, self.settings["jetson_required_proof"])
+            if not check_mode:
+                store.mark_wanted("artifacts", task.build_name)
+                for source in item.sources.values():
+                    store.mark_wanted("sources", source.entry_name)
+        self.problems += host_plan.obstacles(own)
+
+    def builders_to_inspect(self, own: HostPlan, store: Store) -> list[str]:
+        if all(store.get("artifacts", task.build_name) for task in own.installs()):
+            return []
+        claimed = [Claim(store, task.build_name).builder() for task in own.tasks.values()]
+        inventory = self.task_vars["groups"]["all"]
+        return [host for host in dict.fromkeys([*own.builders, *claimed]) if host in inventory and host != self.host]

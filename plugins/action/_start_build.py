@@ -1,0 +1,85 @@
+# Copyright: The jetforge maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Sends a builder what a build needs, and starts it."""
+
+import base64
+from pathlib import Path
+from typing import Any
+
+from ..module_utils import contexts, sizes
+from ..module_utils.errors import JetforgeError
+from ..module_utils.job import UNDER_WAY
+from ..plugin_utils import native, roles, sources
+from ..plugin_utils.action import display
+from ..plugin_utils.build_action import BuildAction
+from ..plugin_utils.builders import Order
+from ..plugin_utils.claims import Claim
+from ..plugin_utils.host_plan import Task
+from ..plugin_utils.recipes import Recipe
+from ..plugin_utils.store import Store
+from ..plugin_utils.variables import environment_of
+
+LAUNCHER = roles.OWN_ROLES / "recipe/files/launcher.sh"
+
+
+class ActionModule(BuildAction):
+    step = "start"
+
+    def attend(self, order: Order, store: Store) -> bool:
+        name, failures = order.task.build_name, self.blackboard.failures(self.share)
+        for need, task in order.needs.items():
+            self.blackboard.wait_for(self.share, f"collect-{task.build_name}")
+            if task.build_name in failures:
+                raise JetforgeError(f"It needs {need}, whose own build failed.")
+        with store.lock("artifacts", name):
+            if store.get("artifacts", name):  # another controller was quicker
+                Claim(store, name).release()
+                return False
+            store.damage.clear()
+            return self.start(order, store)
+
+    def start(self, order: Order, store: Store) -> bool:
+        task, environment = order.task, environment_of(self.settings)
+        build, cost = task.build, task.build["cost"]
+        fetched = {name: sources.fetch(source, store) for name, source in task.item.sources.items()}
+        for warning in store.damage:
+            display.warning(warning)
+        needs = {name: need.build["key"] for name, need in order.needs.items()}
+        common = {"name": task.build_name, "environment": environment}
+        ready = self.call("_build", step="prepare", build=build, needs=needs, **common)
+        if ready["status"] in UNDER_WAY:
+            self.say(f"{order.builder}: attaching to the build of {build['name']}")
+            return False
+        self.say(
+            f"{order.builder}: {'building' if ready['status'] == 'absent' else 'resuming'} {build['name']}: "
+            f"{cost['compiles']} files, {sizes.human(cost['disk'])} of disk, about {cost['core_minutes']:g} "
+            "core-minutes on a PC and several times that on a board"
+        )
+        recipe = Recipe(roles.Role(Path(task.item.role)))
+        job = {
+            "build": build,
+            "files": {name: base64.b64encode(recipe.file(name)).decode() for name in build["files"]},
+            "toolchain": ready["toolchain"],
+            "launcher": LAUNCHER.read_text(),
+            "native": self.native_tools(order, ready, store),
+            "build_dir": self.settings["jetson_build_dir"],
+            "sources": {name: self.upload(fetched[name]) for name in ready["lacks_sources"]},
+            "packages": [self.send(order.needs[name], store) for name in ready["lacks_packages"]],
+        }
+        self.call("_build", step="start", order=job, **common)
+        return True
+
+    def send(self, need: Task, store: Store) -> dict[str, str]:
+        entry = store.get("artifacts", need.build_name)
+        if entry is None:
+            raise JetforgeError(f"It needs {need.build['name']}, which has gone from the store. Run again.")
+        return self.upload_package(need.build, entry)
+
+    def native_tools(self, order: Order, ready: dict[str, Any], store: Store) -> dict[str, Any] | None:
+        if ready["facts"]["context"] != contexts.ROOT or not self.settings["jetson_native_tools"]:
+            return None
+        facts = {**ready["facts"], "sm": order.task.build["platform"].get("sm")}
+        provided = native.provide(self._connection, facts, ready["toolchain"], store, environment_of(self.settings))
+        for note in provided["notes"]:
+            self.say(f"{order.builder}: {note}")
+        return provided

@@ -1,0 +1,133 @@
+"""What a controller asks of a builder: get ready for a build, and start it, detached."""
+
+import contextlib
+import fcntl
+import os
+import pwd
+import shutil
+from pathlib import Path
+from typing import Any, Callable, Dict, List
+
+from . import build_swap, commands, files, installation, l4t, layout, patching, platforms, steps, toolchain
+from .apt import Apt
+from .errors import JetforgeError
+from .job import UNDER_WAY, Job, all_jobs
+from .rootfs import LIVE
+from .runner import Runner
+
+BALLAST_SIZE = 4 << 20
+
+
+def answer(step: str, name: str = "", **request: Any) -> Any:
+    if step == "cancel":
+        return cancel(**request)
+    acts: Dict[str, Callable[..., Any]] = {"prepare": prepare, "start": start, "wait": Job.wait, "discard": Job.discard}
+    return acts[step](Job(name), **request)
+
+
+def cancel(frameworks: List[str], discard: bool) -> List[str]:
+    """No `frameworks` means all. A cancelled build keeps its tree, unless that is discarded."""
+    done = []
+    for job in all_jobs():
+        if frameworks and job.name.rpartition("-")[0] not in frameworks:
+            continue
+        if job.is_running():
+            job.cancel()
+            done.append(f"{job.name} is cancelled")
+        if discard:
+            steps.kill_leftovers(job)
+            build_swap.remove(job)
+            job.discard()
+            done.append(f"{job.name} is deleted")
+    return done
+
+
+def prepare(job: Job, build: Dict[str, Any], needs: Dict[str, str], environment: Dict[str, str]) -> Dict[str, Any]:
+    """Install the build's tools, and say which sources and packages must still be sent."""
+    status = job.status()
+    if status["status"] in UNDER_WAY:
+        return status
+    facts = l4t.detect(LIVE)
+    differences = platforms.differences(build["platform"], facts)
+    if differences:
+        raise JetforgeError(differences)
+    cuda_home = facts["cuda_home"] if "cuda" in build["platform"] else None
+    packages = build["recipe"]["build_packages"] + ([patching.PACKAGE] if build["recipe"]["patches"] else [])
+    with installation.exclusive():
+        compilers = toolchain.install(packages, cuda_home, Apt(environment))
+        try:
+            pwd.getpwnam(layout.BUILD_USER)
+        except KeyError:
+            options = ["--system", "--user-group", "--home-dir=/nonexistent", "--shell=/usr/sbin/nologin"]
+            commands.run(["useradd", *options, layout.BUILD_USER])
+    installed = installation.survey(list(needs))
+    return {
+        **status,
+        "facts": facts,
+        "toolchain": compilers,
+        "lacks_sources": [source["name"] for source in build["sources"] if not (job.sources / source["name"]).exists()],
+        "lacks_packages": [name for name, key in needs.items() if not installation.holds(installed[name], key)],
+    }
+
+
+def start(job: Job, order: Dict[str, Any], environment: Dict[str, str]) -> Dict[str, Any]:
+    """Start or resume a build, unless it runs already."""
+    with files.locked(layout.STATE / "start.lock"):
+        if job.status()["status"] not in UNDER_WAY:
+            job.create(Path(order["build_dir"]))
+            for name, upload in order["sources"].items():
+                installation.check_upload(upload)
+                with files.replacing(job.sources / name) as scratch:
+                    shutil.move(upload["path"], str(scratch))
+            installation.install(order["packages"], environment)
+            files.remove(job.cancellation)
+            job.ballast.write_bytes(bytes(BALLAST_SIZE))
+            detach(Runner(job, order, l4t.detect(LIVE), environment))
+    return job.status()
+
+
+def detach(runner: Runner) -> None:
+    """Fork, not exec: the module's code is deleted when it returns, and the proxy's password stays off the disk."""
+    with runner.job.lock.open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        runner.save()
+        child = os.fork()
+        if child:
+            leave_session_scope(child, runner.job)
+            return
+        try:
+            os.setsid()
+            os.chdir("/")
+            close_all_but([lock.fileno(), runner.log_file.fileno()])
+            runner.run()
+        finally:
+            os._exit(0)
+
+
+def close_all_but(kept: List[int]) -> None:
+    """An open stream would hold the SSH session, and an inherited lock the next controller."""
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):
+        os.dup2(nothing, stream)
+    for descriptor in [int(path.name) for path in Path("/proc/self/fd").iterdir()]:
+        if descriptor > 2 and descriptor not in kept:
+            with contextlib.suppress(OSError):
+                os.close(descriptor)
+
+
+def leave_session_scope(pid: int, job: Job) -> None:
+    """logind may be set to kill all that a login leaves behind."""
+    if not Path("/run/systemd/system").is_dir():
+        return
+    call = [
+        "busctl",
+        "call",
+        "org.freedesktop.systemd1",
+        "/org/freedesktop/systemd1",
+        "org.freedesktop.systemd1.Manager",
+    ]
+    call += ["StartTransientUnit", "ssa(sv)a(sa(sv))", f"jetforge-{job.name}-{pid}.scope", "fail"]
+    member = ["PIDs", "au", "1", str(pid)]
+    # From systemd 253 one OOM kill ends a whole scope, unless it has a policy that older releases refuse.
+    if commands.attempt([*call, "2", *member, "OOMPolicy", "s", "continue", "0"]).returncode:
+        commands.attempt([*call, "1", *member, "0"])

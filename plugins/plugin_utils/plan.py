@@ -1,0 +1,152 @@
+"""Facts and wishes in; builds in order, or every reason why not, out. Nothing here reaches a host."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..module_utils import layout, placeholders, sm
+from ..module_utils.errors import JetforgeError
+from ..module_utils.platforms import LIBRARIES
+from . import recipes, roles, sources
+from .sources import Source
+from .wishes import Wish, Wishes
+
+# Raise this when the pipeline would make a different package from the same recipe.
+KEY_FORMAT = 1
+KEYED = ("name", "version", "platform", "values", "needs", "sources", "files", "recipe")
+FACTS = ("arch", "os", "os_version", "l4t", "soc", "sm", *LIBRARIES)
+JETPACK_PARTS = ("cuda", "cudnn", "tensorrt")
+
+
+class MissingLibraryError(JetforgeError):
+    """The jetpack role may yet install it."""
+
+
+@dataclass
+class Item:
+    """`build` goes to the builder, and holds no secret."""
+
+    build: dict[str, Any]
+    role: str
+    sources: dict[str, Source]
+    paths: list[str]
+    levels: list[str]
+
+    def origins(self) -> list[dict[str, Any]]:
+        return [{"name": name, "origin": source.label, "pin": source.pin} for name, source in self.sources.items()]
+
+
+@dataclass
+class Plan:
+    items: dict[str, Item] = field(default_factory=dict)
+    removals: list[str] = field(default_factory=list)
+    refusals: dict[str, JetforgeError] = field(default_factory=dict)
+
+
+def key_of(build: Mapping[str, Any]) -> str:
+    keyed = [KEY_FORMAT, {name: build[name] for name in KEYED}]
+    return hashlib.sha256(json.dumps(keyed, sort_keys=True).encode()).hexdigest()
+
+
+def sources_of(wish: Wish, version: str, table: Mapping[str, list[dict[str, Any]]]) -> dict[str, Source]:
+    listed = table.get(version, next(iter(table.values()), []))
+    defaults = {item["name"]: sources.parse({k: v for k, v in item.items() if k != "name"}) for item in listed}
+    variable, given = f"{wish.name}_sources", wish.options["sources"] or {}
+    if len(defaults) == 1 and (not isinstance(given, dict) or {"git", "url", "path"} & set(given)):
+        given = dict.fromkeys(defaults, given)
+    if not isinstance(given, dict) or set(given) - set(defaults):
+        raise JetforgeError(f"{variable} takes a mapping with these names: {', '.join(defaults)}.")
+    if version not in table:
+        if set(given) != set(defaults):
+            raise JetforgeError(
+                f"{wish.name} {version} is not a known version. Choose from {', '.join(table)}, "
+                f"or give its {' and '.join(defaults)} in {variable}."
+            )
+        defaults = {name: Source("url", "", into=source.into) for name, source in defaults.items()}
+    try:
+        return {name: sources.parse(given[name], ours) if name in given else ours for name, ours in defaults.items()}
+    except JetforgeError as error:
+        raise JetforgeError(f"{variable}: {error}.") from error
+
+
+def platform_of(name: str, variant: Mapping[str, Any], facts: Mapping[str, Any]) -> dict[str, Any]:
+    if missing := [library for library in variant["uses"] if not facts[library]]:
+        parts = [library for library in missing if library in JETPACK_PARTS]
+        raise MissingLibraryError(
+            f"{name} needs {' and '.join(LIBRARIES[library] for library in missing)}, which this host lacks. "
+            + (f"Set jetpack_components: [{', '.join(parts)}] to install that first." if parts else "Install it first.")
+        )
+    names = ["arch", "os", "os_version", *variant["uses"], *(["sm"] if "cuda" in variant["uses"] else [])]
+    return {name: facts[name] for name in names}
+
+
+class Planner:
+    def __init__(self, facts: Mapping[str, Any], wishes: Wishes, pin: Callable[[Source], Source]) -> None:
+        self.facts = facts
+        self.wishes = wishes
+        self.pin = pin
+        self.plan = Plan()
+
+    def add(self, name: str, chain: tuple[str, ...] = ()) -> None:
+        if name in self.plan.items or name in self.plan.refusals:
+            return
+        try:
+            self.plan.items[name] = self.item(self.wishes.known[name], (*chain, name))
+        except JetforgeError as error:
+            self.plan.refusals[name] = error
+
+    def key_of_need(self, need: str, chain: tuple[str, ...]) -> str:
+        if need in chain:
+            raise JetforgeError(f"These recipes need each other: {', '.join(chain)}.")
+        if self.wishes.known[need].absent:
+            raise JetforgeError(f"{chain[-1]} needs {need}, but {need}_state is absent. Remove both, or neither.")
+        self.add(need, chain)
+        if need in self.plan.refusals:
+            raise type(self.plan.refusals[need])(f"{chain[-1]} needs {need}, which is refused.")
+        return str(self.plan.items[need].build["key"])
+
+    def item(self, wish: Wish, chain: tuple[str, ...]) -> Item:
+        recipe, name = wish.recipe, wish.name
+        version = str(wish.options["version"] or next(iter(recipe.every_variant["versions"]), "")).strip()
+        # An option named after a library, such as darknet_cudnn, must not hide the library's version.
+        options = {f"with_{key}" if key in FACTS else key: value for key, value in wish.options.items()}
+        del options["sources"], options["state"]
+        known = {**options, **{fact: self.facts[fact] for fact in FACTS}, "version": version}
+        variant = recipe.variant(known)
+        platform = platform_of(name, variant, self.facts)
+        known |= {"prefix": str(layout.PREFIXES / name), "gencode": sm.gencode(self.facts["sm"])}
+        if unknown := placeholders.names(variant) - set(known) - placeholders.BUILDER_NAMES:
+            raise JetforgeError(f"{recipe.path} uses ${{{min(unknown)}}}, which is not defined.")
+        if reasons := [placeholders.expand(refusal["because"], known) for refusal in variant["refusals"]]:
+            raise JetforgeError(f"{name} {version} cannot be built here. {' '.join(reasons)}")
+        needs = [roles.canonical(need).rpartition(".")[2] for need in variant["needs"]]
+        instructions = {field: variant[field] for field in recipes.INSTRUCTIONS}
+        pinned = {key: self.pin(source) for key, source in sources_of(wish, version, variant["versions"]).items()}
+        role_files = variant["own_files"] + variant["patches"]
+        build = {
+            "name": name,
+            "version": version,
+            "summary": variant["summary"],
+            "platform": platform,
+            "values": {key: known[key] for key in sorted(placeholders.names(instructions) & set(known))},
+            "needs": {need: self.key_of_need(need, chain) for need in needs},
+            "sources": [{"name": key, "into": source.into, "pin": source.pin} for key, source in pinned.items()],
+            "files": {file: hashlib.sha256(recipe.file(file)).hexdigest() for file in role_files},
+            "recipe": instructions,
+            "cost": variant["cost"],
+        }
+        levels = [level for level in layout.LEVELS if level in variant["proof"]]
+        return Item({**build, "key": key_of(build)}, str(recipe.role.folder), pinned, recipes.paths(variant), levels)
+
+
+def plan(facts: Mapping[str, Any], wishes: Wishes, pin: Callable[[Source], Source]) -> Plan:
+    """`pin` gives a source its hash. Each item follows those that it is built against."""
+    planner = Planner(facts, wishes, pin)
+    for name in wishes.chosen:
+        if wishes.known[name].absent:
+            planner.plan.removals.append(name)
+        else:
+            planner.add(name)
+    return planner.plan

@@ -1,0 +1,66 @@
+"""A host's variables as a role would see them: its defaults, under the inventory's overrides."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ansible.errors import AnsibleError
+
+from ..module_utils.errors import JetforgeError
+from . import roles
+from .store import Store
+
+
+def plain(value: Any) -> Any:
+    """Ansible's own kinds of text break pathlib and subprocess."""
+    return json.loads(
+        json.dumps(value, default=lambda other: dict(other) if isinstance(other, Mapping) else str(other))
+    )
+
+
+class Variables:
+    def __init__(self, templar: Any, loader: Any, given: Mapping[str, Any]) -> None:
+        self.templar = templar
+        self.loader = loader
+        self.given = given
+
+    def get(self, name: str, defaults: Mapping[str, Any] | None = None) -> Any:
+        known = {**(defaults or {}), **self.given}
+        try:
+            return plain(self.templar.copy_with_new_env(available_variables=known).template(known.get(name)))
+        except AnsibleError as error:
+            # Ansible's message would quote the value, which may hold a password.
+            cause = str(error).rpartition(": ")[2] if "is undefined" in str(error) else "its template fails"
+            raise JetforgeError(f"{name} cannot be read: {cause}.") from error
+
+    def of(self, role: roles.Role) -> dict[str, Any]:
+        """The role's variables, converted as its argument spec says."""
+        file = role.folder / "defaults/main.yml"
+        defaults = (self.loader.load_from_file(str(file)) if file.exists() else None) or {}
+        spec = {name: {"type": "raw"} for name in [*defaults, *framework_variables(role)]} | role.spec()
+        values = {name: self.get(name, defaults) for name in spec}
+        for name, value in values.items():
+            if isinstance(value, float) and (spec[name].get("type") == "str" or name.endswith("_version")):
+                raise JetforgeError(f"{name} is the number {value}, which is also how YAML reads {value}0. Quote it.")
+            if isinstance(value, str) and "choices" in spec[name]:
+                values[name] = value.strip().lower()
+        return roles.validated(spec, {name: value for name, value in values.items() if value is not None}, role.name)
+
+    def settings(self) -> dict[str, Any]:
+        return self.of(roles.own("recipe"))
+
+
+def framework_variables(role: roles.Role) -> list[str]:
+    is_framework = (role.folder / roles.RECIPE).exists()
+    return [f"{role.name}_{name}" for name in ("version", "sources", "state") if is_framework]
+
+
+def store_of(settings: Mapping[str, Any]) -> Store:
+    if not settings["jetson_store"].strip():
+        raise JetforgeError("jetson_store is empty. Name a folder on the controller.")
+    return Store(Path(settings["jetson_store"]).expanduser().absolute(), settings["jetson_offline"])
+
+
+def environment_of(settings: Mapping[str, Any]) -> dict[str, str]:
+    return {name: str(value) for name, value in settings["jetson_environment"].items() if value is not None}

@@ -1,0 +1,119 @@
+"""What a user asks of one host: frameworks with their options, filtered by tags."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..module_utils.errors import JetforgeError
+from . import roles
+from .recipes import Recipe
+from .variables import Variables
+
+SWAP = "swap"
+JETPACK = "jetpack"
+ANSIBLE_TAGS = ("all", "always", "never", "tagged", "untagged")
+STATES = ("present", "absent")
+
+
+@dataclass(frozen=True)
+class Wish:
+    """`options` are the role's variables, without the role's prefix."""
+
+    recipe: Recipe
+    options: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return self.recipe.role.name
+
+    @property
+    def absent(self) -> bool:
+        return bool(self.options["state"] == "absent")
+
+
+@dataclass(frozen=True)
+class Tags:
+    """With `strict`, no other play can own a tag, so every unknown one is a mistake."""
+
+    run: Sequence[str] = ("all",)
+    skip: Sequence[str] = ()
+    strict: bool = False
+
+    def allow(self, name: str) -> bool:
+        run, skip = ({roles.canonical(tag) for tag in tags} for tags in (self.run, self.skip))
+        return bool(run & {"all", "tagged", name}) and name not in skip
+
+    def mistakes(self, names: Iterable[str]) -> list[str]:
+        known = {*names, *roles.own_frameworks(), SWAP, JETPACK}
+        found = []
+        for tag in [*self.run, *self.skip]:
+            if roles.canonical(tag) in {*known, *ANSIBLE_TAGS}:
+                continue
+            if guess := roles.nearest(roles.canonical(tag), known):
+                found.append(f"There is no tag called '{tag}'. Did you mean {guess}?")
+            elif self.strict and tag in self.run:
+                found.append(f"There is no tag called '{tag}'. Choose from {', '.join(sorted(known))}.")
+        return found
+
+
+@dataclass
+class Wishes:
+    """`known` also holds whatever the `chosen` might need."""
+
+    chosen: list[str] = field(default_factory=list)
+    known: dict[str, Wish] = field(default_factory=dict)
+    swap: dict[str, Any] | None = None
+    jetpack: bool = False
+    problems: list[str] = field(default_factory=list)
+
+
+def words(value: Any) -> list[str]:
+    """A list, or what people type in its place."""
+    items = value if isinstance(value, list) else [value]
+    pieces = (re.split(r"," if "/" in str(item) else r"[,\s]+", str(item)) for item in items if item is not None)
+    return list(dict.fromkeys(filter(None, (word.strip("[]'\" \t\r\n") for piece in pieces for word in piece))))
+
+
+def wish_for(role: roles.Role, variables: Variables) -> Wish:
+    options = {name.removeprefix(f"{role.name}_"): value for name, value in variables.of(role).items()}
+    options["state"] = str(options["state"] or "present").strip().lower()
+    if options["state"] not in STATES:
+        raise JetforgeError(f"{role.name}_state is '{options['state']}'. Choose present or absent.")
+    return Wish(Recipe(role), options)
+
+
+def read(variables: Variables, names: list[str], whole_host: bool, tags: Tags, search_path: list[Path]) -> Wishes:
+    """For the `whole_host`, settings speak too: swap_size asks for swap, and a state of absent for removal."""
+    wishes = Wishes()
+
+    def learn(name: str, search_path: list[Path]) -> str:
+        role = roles.find_framework(name, search_path)
+        if role.name not in wishes.known:
+            wish = wish_for(role, variables)
+            needs = wish.recipe.every_variant["needs"]
+            wishes.known[role.name] = wish
+            try:
+                for need in needs:
+                    learn(need, [*search_path, role.folder.parent])
+            except JetforgeError:
+                del wishes.known[role.name]
+                raise
+        return role.name
+
+    if whole_host:
+        states = {name: str(variables.get(f"{name}_state")).lower() for name in roles.own_frameworks()}
+        names = [*names, *(name for name, state in states.items() if state == "absent")]
+        names += [SWAP] if {"swap_size", "swap_state"} & set(variables.given) else []
+        wishes.jetpack = bool(variables.get("jetpack_components")) and tags.allow(JETPACK)
+    for name in dict.fromkeys(names):
+        try:
+            if roles.canonical(name) == SWAP:
+                wishes.swap = variables.of(roles.own(SWAP)) if tags.allow(SWAP) else None
+            elif (found := learn(name, search_path)) not in wishes.chosen and tags.allow(found):
+                wishes.chosen.append(found)
+        except JetforgeError as error:
+            wishes.problems.append(str(error))
+    wishes.problems += tags.mistakes(wishes.known)
+    return wishes

@@ -1,0 +1,3 @@
+---
+- name: Provision Jetsons
+  ansible.builtin.import_playbook: playbooks/site.yml

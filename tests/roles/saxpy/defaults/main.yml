@@ -1,0 +1,2 @@
+---
+saxpy_factor: 2
