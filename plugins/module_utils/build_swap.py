@@ -1,12 +1,16 @@
 """Swap that lasts for one build, so that the SD card is not worn for the rest of the board's life."""
 
 from pathlib import Path
+from typing import List, Optional
 
-from . import files, layout, swap
-from .job import Job
+from . import files, layout, swap, swap_file
+from .errors import JetforgeError
+from .job import Job, all_jobs
 
 GIB = 1 << 30
-# The swap is in no fstab, so a boot leaves it off; this rule then deletes its file.
+# One file for what the recipe is known to need, and one for a compile that is killed all the same.
+PLANNED, RELIEF = "planned", "relief"
+# The swap is in no fstab, so a boot leaves it off; this rule then deletes its files, whole or half made.
 BOOT_RULE = Path("/etc/tmpfiles.d/jetforge-build-swap.conf")
 
 
@@ -15,12 +19,32 @@ def size_for(job_memory: int, at_hand: int) -> int:
     return max(0, -(-(job_memory - at_hand) // GIB)) * GIB
 
 
-def add(job: Job, size: int) -> None:
-    files.write(BOOT_RULE, f"r! {layout.JOBS}/*/work/swap*\nr! {layout.JOBS}/*/work/.swap*\n".encode())
-    swap.create(job.swap.resolve(), size)
+def _path(job: Job, purpose: str) -> Path:
+    return job.work / f"swap-{purpose}"
 
 
-def remove(job: Job) -> None:
-    if job.swap.exists():
-        swap.destroy(job.swap.resolve())
+def _left(job: Job) -> List[Path]:
+    paths = (_path(job, purpose) for purpose in (PLANNED, RELIEF))
+    return [path for path in paths if path.exists() or swap_file.scratch_of(path).exists()]
+
+
+def add(job: Job, size: int, purpose: str) -> bool:
+    """Return False where the job has that swap already."""
+    if _path(job, purpose).exists():
+        return False
+    pattern = layout.JOBS / "*" / job.work.name / _path(job, "*").name
+    files.write(BOOT_RULE, f"r! {pattern}\nr! {swap_file.scratch_of(pattern)}\n".encode())
+    swap.create(_path(job, purpose), size)
+    return True
+
+
+def remove(job: Job) -> Optional[str]:
+    """Return why some swap had to stay. That is no reason to lose a finished build."""
+    try:
+        for path in _left(job):
+            swap.destroy(path)
+    except JetforgeError as error:
+        return f"the build's swap stays until the next build or boot. {error}"
+    if BOOT_RULE.exists() and not any(map(_left, all_jobs(job.folder.parent))):
         files.remove(BOOT_RULE)
+    return None

@@ -21,7 +21,7 @@ BALLAST_SIZE = 4 << 20
 def answer(step: str, name: str = "", **request: Any) -> Any:
     if step == "cancel":
         return cancel(**request)
-    acts: Dict[str, Callable[..., Any]] = {"prepare": prepare, "start": start, "wait": Job.wait, "discard": Job.discard}
+    acts: Dict[str, Callable[..., Any]] = {"prepare": prepare, "start": start, "wait": Job.wait, "discard": delete}
     return acts[step](Job(name), **request)
 
 
@@ -35,11 +35,18 @@ def cancel(frameworks: List[str], discard: bool) -> List[str]:
             job.cancel()
             done.append(f"{job.name} is cancelled")
         if discard:
-            steps.kill_leftovers(job)
-            build_swap.remove(job)
-            job.discard()
-            done.append(f"{job.name} is deleted")
+            done.append(delete(job))
     return done
+
+
+def delete(job: Job) -> str:
+    """The kernel lets nobody delete swap that is on."""
+    steps.kill_leftovers(job)
+    refusal = build_swap.remove(job)
+    if refusal:
+        return f"{job.name} is kept: {refusal}"
+    job.discard()
+    return f"{job.name} is deleted"
 
 
 def prepare(job: Job, build: Dict[str, Any], needs: Dict[str, str], environment: Dict[str, str]) -> Dict[str, Any]:

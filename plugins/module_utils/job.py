@@ -41,7 +41,6 @@ class Job:
         self.tree = self.work / "tree"
         self.ledger = self.work / "ledger"
         self.package = self.work / "package.deb"
-        self.swap = self.work / "swap"
 
     def create(self, build_dir: Path) -> None:
         if not self.work.exists():

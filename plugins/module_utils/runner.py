@@ -36,7 +36,7 @@ CMAKE_PERCENT = re.compile(r"\[ *(\d+)%\]")
 
 
 class Runner:
-    """`order` holds the planned `build`, its role's `files`, and the builder's `toolchain`, `launcher` and `native` tools."""
+    """`order` holds the planned `build`, its role's `files`, the `launcher`, the `toolchain` and `native` tools."""
 
     def __init__(self, job: Job, order: Dict[str, Any], facts: Dict[str, Any], environment: Dict[str, str]) -> None:
         self.job = job
@@ -87,7 +87,9 @@ class Runner:
             try:
                 yield
             finally:
-                build_swap.remove(self.job)
+                refusal = build_swap.remove(self.job)
+                if refusal:
+                    self.note(refusal)
 
     def make_package(self) -> Dict[str, Any]:
         toolchain = self.order["toolchain"]
@@ -102,7 +104,7 @@ class Runner:
             self.prepare_tree()
         lacking = build_swap.size_for(self.build["cost"]["memory"], self.gauge.available() + resources.disk_swap())
         if lacking:
-            self.add_swap(lacking)
+            self.add_swap(lacking, build_swap.PLANNED)
 
         self.enter("build")
         steps.raise_open_file_limit()
@@ -112,7 +114,7 @@ class Runner:
             self.facts["memory_bytes"],
             self.gauge.available,
             self.compiled,
-            lambda: self.add_swap(build_swap.size_for(2 * self.build["cost"]["memory"], 0)),
+            lambda: self.add_swap(build_swap.size_for(2 * self.build["cost"]["memory"], 0), build_swap.RELIEF),
             lambda text: self.log(f"jetforge: {text}"),
         )
         runs.hand_over(self.job.tree, tree.empty(self.stage))
@@ -135,11 +137,10 @@ class Runner:
         tree.edit(self.job.tree, self.recipe, self.order["files"])
         self.ledger.begin()
 
-    def add_swap(self, size: int) -> bool:
-        if self.facts["context"] != "board" or self.job.swap.exists():
+    def add_swap(self, size: int, purpose: str) -> bool:
+        if self.facts["context"] != "board" or not build_swap.add(self.job, size, purpose):
             return False
         self.note(f"adding {sizes.human(size)} of swap for this build")
-        build_swap.add(self.job, size)
         return True
 
     def compiled(self, output: str) -> None:
