@@ -101,11 +101,13 @@ class Fleet:
             boards.Board(container).remove()
         delete(self.folder)
 
-    def launch(self, *arguments: str | Path, playbook: str | Path = "site.yml") -> "subprocess.Popen[str]":
+    def launch(
+        self, *arguments: str | Path, playbook: str | Path = "site.yml", folder: Path = REPOSITORY
+    ) -> "subprocess.Popen[str]":
         """Start ansible-playbook on this fleet, in a process group of its own, as a user would from the clone."""
         return subprocess.Popen(
             [Path(sys.executable).with_name("ansible-playbook"), "-i", self.inventory, playbook, *arguments],
-            cwd=REPOSITORY,
+            cwd=folder,
             # Molecule's own settings would hide the clone's ansible.cfg.
             env={name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")},
             stdin=subprocess.DEVNULL,
@@ -115,9 +117,15 @@ class Fleet:
             start_new_session=True,
         )
 
-    def play(self, *arguments: str | Path, playbook: str | Path = "site.yml", succeeds: bool = True) -> str:
+    def play(
+        self,
+        *arguments: str | Path,
+        playbook: str | Path = "site.yml",
+        folder: Path = REPOSITORY,
+        succeeds: bool = True,
+    ) -> str:
         """Run a playbook to its end and return what it printed."""
-        process = self.launch(*arguments, playbook=playbook)
+        process = self.launch(*arguments, playbook=playbook, folder=folder)
         output = process.communicate()[0]
         if (process.returncode == 0) != succeeds:
             raise RuntimeError(f"{playbook} ended with status {process.returncode}:\n{output}")

@@ -9,7 +9,7 @@ from . import archive, cuda
 from .machine import cached, delete, emulate, run, say
 
 USER = "jetson"
-PACKAGES = ("python3", "openssh-server", "sudo", "procps", "make", "patch")
+PACKAGES = ("python3", "openssh-server", "sudo", "procps", "make", "patch", "git")
 # The first field of TNSPEC names the module.
 MODULES = {
     "nano": "TNSPEC 3448-400-0000-F.0-1-0-jetson-nano-qspi-sd-mmcblk0p1\nTEGRA_CHIPID 0x21\n",
@@ -69,7 +69,7 @@ def nano(suite: str = "bookworm", compiler: bool = True) -> Path:
             hide_new_math_from_nvcc(folder)
         if not compiler:
             gcc = cuda.TOOLKITS[suite].gcc
-            inside(folder, "apt-get", "purge", "--yes", f"cpp-{gcc}", "binutils", "make", "patch")
+            inside(folder, "apt-get", "purge", "--yes", f"cpp-{gcc}", "binutils", "make", "patch", "git")
         (folder / "etc/nv_boot_control.conf").write_text(MODULES["nano"])
 
     return cached(f"roots/{suite}-{'full' if compiler else 'runtime'}", make)

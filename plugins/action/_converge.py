@@ -36,15 +36,15 @@ class ActionModule(PipelineAction):
         share = self.blackboard.share(self.host)
         plan = share.plan
         pending = [task for task in plan.tasks.values() if task.todo != host_plan.NOTHING]
-        outcome = {"changed": bool(pending or plan.removals), "errors": {}, "proofs": {}}
+        outcome: dict[str, Any] = {"changed": bool(pending or plan.removals), "errors": {}, "proofs": {}}
         if outcome["changed"] and not self._task.check_mode:
             outcome = self.converge(share, pending)
         errors: dict[str, str] = outcome["errors"]
-        report = {name: {"state": "absent", "error": errors.get(name)} for name in plan.removals}
+        report: dict[str, Any] = {name: {"state": "absent", "error": errors.get(name)} for name in plan.removals}
         for name, task in plan.tasks.items():
             record = outcome["proofs"].get(name)
             if record:
-                self.say(f"{self.host}: {name} {task.build['version']} is proved to: {record['level'] or 'nothing'}")
+                self.say(f"{self.host}: {name} {task.build['version']} reached the proof level {record['level']}")
                 if text := shortfall(task, record):
                     errors[name] = text
             elif task.todo == host_plan.NOTHING:

@@ -118,6 +118,6 @@ class ActionModule(PipelineAction):
     def builders_to_inspect(self, own: HostPlan, store: Store) -> list[str]:
         if all(store.get("artifacts", task.build_name) for task in own.installs()):
             return []
-        claimed = [Claim(store, task.build_name).builder() for task in own.tasks.values()]
+        claimed = filter(None, (Claim(store, task.build_name).builder() for task in own.tasks.values()))
         inventory = self.task_vars["groups"]["all"]
         return [host for host in dict.fromkeys([*own.builders, *claimed]) if host in inventory and host != self.host]

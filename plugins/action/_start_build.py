@@ -53,7 +53,7 @@ class ActionModule(BuildAction):
         self.say(
             f"{order.builder}: {'building' if ready['status'] == 'absent' else 'resuming'} {build['name']}: "
             f"{cost['compiles']} files, {sizes.human(cost['disk'])} of disk, about {cost['core_minutes']:g} "
-            "core-minutes on a PC and several times that on a board"
+            "min of one PC core; a board needs several times that"
         )
         recipe = Recipe(roles.Role(Path(task.item.role)))
         job = {

@@ -1,4 +1,4 @@
-"""`${name}` in a recipe. Values go in once, on the builder, so that what a user wrote is never read as a placeholder."""
+"""`${name}` in a recipe. Values go in once, on the builder, so that a user's text is never read as a placeholder."""
 
 import re
 from typing import Any, Mapping, Set

@@ -91,9 +91,7 @@ class PipelineAction(ActionBase):
 
     def crash(self, text: str) -> JetforgeError:
         if "sudo" in text and "Traceback" not in text:
-            return BecomeError(
-                f"sudo gives no root's rights here ({text}). Run with --ask-become-pass, or set ansible_become_password."
-            )
+            return BecomeError(f"sudo failed ({text}). Run with --ask-become-pass, or set ansible_become_password.")
         interpreter = str(self._used_interpreter or "python3").removeprefix("#!")
         script = shlex.quote("import sys; print('%d.%d' % sys.version_info[:2])")
         answer = self._low_level_execute_command(f"{interpreter} -c {script}", sudoable=False)

@@ -53,6 +53,6 @@ links:
   - {path: /usr/include/darknet.h, target: "${prefix}/include/darknet.h"}
   - {path: /usr/share/darknet, target: "${prefix}/share"}
 
-cost: {memory: 300M, disk: 100M, installed: 12M, compiles: 75, core_minutes: 1}
+cost: {memory: 300M, disk: 100M, installed: 10M, compiles: 75, core_minutes: 0.5}
 
 proof: [imported, cpu, gpu]

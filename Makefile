@@ -1,0 +1,55 @@
+.PHONY: setup demo test lint unit scenario bench reference clean
+.NOTPARALLEL:
+
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+export JETFORGE_LAB ?= /var/cache/jetforge-lab
+# The lab makes containers and roots, which needs root's rights.
+AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo --preserve-env) env "PATH=$(PATH)"
+DEMO = $(JETFORGE_LAB)/fleets/demo/hosts.yml
+
+setup: .venv/controller.done
+	@echo "Next: . .venv/bin/activate, and put your boards in inventories/fleet/hosts.yml"
+
+demo: .venv/dev.done
+	$(AS_ROOT) python -m lab up demo inventories/lab/demo.yml
+	$(AS_ROOT) ansible-playbook -i "$(DEMO)" site.yml -l nanos
+	$(AS_ROOT) pytest -v tests/proofs --ansible-inventory="$(DEMO)" --hosts=ansible://nanos
+	@$(AS_ROOT) python -m lab logins demo
+
+test: lint unit
+	$(MAKE) scenario NAME=default
+
+lint: .venv/dev.done
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy -p ansible_collections.jetforge.jetson.plugins
+	.venv/bin/mypy lab scripts roles
+	.venv/bin/ansible-lint --offline
+
+unit: .venv/dev.done .venv36/done
+	$(AS_ROOT) pytest
+	$(AS_ROOT) LC_ALL=C .venv36/bin/pytest tests/unit/target
+
+scenario: .venv/dev.done
+	$(AS_ROOT) molecule test --scenario-name $(or $(NAME),$(error Give NAME, one of: $(notdir $(patsubst %/molecule.yml,%,$(wildcard molecule/*/molecule.yml)))))
+
+bench: .venv/dev.done
+	@$(AS_ROOT) python -m tests.bench.$(or $(CASE),$(error Give CASE, one of: accel fleet image memory noop)) $(PART)
+
+reference: .venv/dev.done
+	.venv/bin/python -m scripts.reference
+
+clean: .venv/controller.done
+	$(AS_ROOT) python -m lab clean
+
+.venv/controller.done: requirements/controller.txt
+	@scripts/make-venv .venv $< 3.12 3.11 3.10
+	@touch $@
+
+.venv/dev.done: requirements/dev.txt
+	@scripts/make-venv .venv $< 3.12 3.11
+	@touch $@ .venv/controller.done
+
+.venv36/done: requirements/python36.txt
+	@scripts/make-venv .venv36 $< 3.6
+	@touch $@

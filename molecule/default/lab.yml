@@ -1,0 +1,4 @@
+---
+boards:
+  nano1:
+  nano2:
