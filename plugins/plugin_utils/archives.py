@@ -119,6 +119,13 @@ def rewrite(members: list[Member], to: Path) -> None:
             tar.addfile(clean, content() if info.isfile() else None)
 
 
+def wrap(file: Path, name: str, to: Path) -> None:
+    info = tarfile.TarInfo(name)
+    info.size = file.stat().st_size
+    with file.open("rb") as content:
+        rewrite([(info, lambda: content)], to)
+
+
 def normalise(archive: Path, to: Path, label: str) -> None:
     try:
         with read_members(archive) as members:

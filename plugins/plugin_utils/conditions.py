@@ -26,6 +26,9 @@ def matches(value: Any, wanted: Any) -> bool:
 
 
 def holds(condition: Any, known: Mapping[str, Any]) -> bool:
+    """All that a mapping says, or any of a list of mappings."""
+    if isinstance(condition, list):
+        return any(holds(choice, known) for choice in condition)
     if not isinstance(condition, dict):
         raise JetforgeError(f"`when` takes a mapping, such as {{cuda: '>=11'}}, not '{condition}'")
     if unknown := set(condition) - set(known):

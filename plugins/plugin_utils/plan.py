@@ -64,7 +64,7 @@ def sources_of(wish: Wish, version: str, table: Mapping[str, list[dict[str, Any]
                 f"{wish.name} {version} is not a known version. Choose from {', '.join(table)}, "
                 f"or give its {' and '.join(defaults)} in {variable}."
             )
-        defaults = {name: Source("url", "", into=source.into) for name, source in defaults.items()}
+        defaults = {name: Source("url", "", into=source.into, file=source.file) for name, source in defaults.items()}
     try:
         return {name: sources.parse(given[name], ours) if name in given else ours for name, ours in defaults.items()}
     except JetforgeError as error:
@@ -113,7 +113,8 @@ class Planner:
         # An option named after a library, such as darknet_cudnn, must not hide the library's version.
         options = {f"with_{key}" if key in FACTS else key: value for key, value in wish.options.items()}
         del options["sources"], options["state"]
-        known = {**options, **{fact: self.facts[fact] for fact in FACTS}, "version": version}
+        selected = {other: self.wishes.selects(other) for other in self.wishes.known}
+        known = {**selected, **options, **{fact: self.facts[fact] for fact in FACTS}, "version": version}
         variant = recipe.variant(known)
         platform = platform_of(name, variant, self.facts)
         known |= {"prefix": str(layout.PREFIXES / name), "gencode": sm.gencode(self.facts["sm"])}

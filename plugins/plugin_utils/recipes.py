@@ -75,7 +75,10 @@ class Recipe:
 
     def _selected(self, keeps: Callable[[Any], bool]) -> dict[str, Any]:
         try:
-            chosen = validated(SPEC, conditions.select(self.text, keeps), "a field is wrong")
+            selected = conditions.select(self.text, keeps)
+            if isinstance(costs := selected.get("cost"), list):  # later ones amend the first
+                selected["cost"] = {name: value for cost in costs for name, value in cost.items()}
+            chosen = validated(SPEC, selected, "a field is wrong")
             chosen["cost"].update({name: sizes.parse(chosen["cost"][name]) for name in SIZES})
             for version, sources in chosen["versions"].items():
                 if not isinstance(version, str):

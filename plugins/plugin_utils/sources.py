@@ -38,16 +38,20 @@ GIT_SETTINGS = (
 
 @dataclass(frozen=True)
 class Source:
-    """`kind` is git, url or path. `pin` is a commit for git and a SHA-256 for the others."""
+    """`kind` is git, url or path. `pin` is a commit for git and a SHA-256 for the others.
+
+    A source with a `file` is no archive, and lies in the tree under that name.
+    """
 
     kind: str
     location: str
     pin: str | None = None
     into: str = "."
+    file: str = ""
 
     @property
     def entry_name(self) -> str:
-        return f"{'commit' if self.kind == 'git' else 'sha256'}-{self.pin}"
+        return f"{'commit' if self.kind == 'git' else 'sha256'}-{self.pin}{self.file and '-'}{self.file}"
 
     @property
     def is_local(self) -> bool:
@@ -99,7 +103,7 @@ def parse(given: Any, default: Source | None = None) -> Source:
         raise JetforgeError("a source is a path, a URL, or a mapping with exactly one of git, url and path")
     kind = kinds[0]
     pin_name = "commit" if kind == "git" else "sha256"
-    if unknown := set(given) - {kind, pin_name, "into"}:
+    if unknown := set(given) - {kind, pin_name, "into", "file"}:
         raise JetforgeError(f"a {kind} source takes {pin_name} and into, not {', '.join(sorted(map(str, unknown)))}")
     pin = str(given.get(pin_name) or "").strip().lower().removeprefix("sha256:") or None
     if kind == "git" and not pin and default and default.kind == "git":
@@ -110,7 +114,10 @@ def parse(given: Any, default: Source | None = None) -> Source:
     into = str(given.get("into", default.into if default else "."))
     if into.startswith("/") or ".." in into.split("/"):
         raise JetforgeError("into must be a folder inside the source tree")
-    return Source(kind, location, pin, into)
+    file = str(given.get("file", default.file if default else ""))
+    if file and (kind == "git" or not re.fullmatch(r"\w[\w.+-]*", file)):
+        raise JetforgeError("a single file needs a url or a path, and a plain name")
+    return Source(kind, location, pin, into, file)
 
 
 @contextlib.contextmanager
@@ -191,7 +198,10 @@ def fetch_anew(source: Source, store: Store) -> Entry:
             if source.pin not in (None, found):
                 raise JetforgeError(f"{source.label} has SHA-256 {found}, but is pinned to {source.pin}.")
             source = replace(source, pin=found)
-        archives.normalise(archive, scratch / "source.tgz", source.label)
+        if source.file:
+            archives.wrap(archive, source.file, scratch / "source.tgz")
+        else:
+            archives.normalise(archive, scratch / "source.tgz", source.label)
         details = {"origin": source.label, "pin": source.pin}
         return store.put("sources", source.entry_name, scratch / "source.tgz", details)
 

@@ -60,13 +60,18 @@ class Tags:
 
 @dataclass
 class Wishes:
-    """`known` also holds whatever the `chosen` might need."""
+    """`known` also holds whatever the `chosen` might need. `listed` is jetson_frameworks, whatever the tags."""
 
     chosen: list[str] = field(default_factory=list)
     known: dict[str, Wish] = field(default_factory=dict)
     swap: dict[str, Any] | None = None
     jetpack: bool = False
     problems: list[str] = field(default_factory=list)
+    listed: list[str] = field(default_factory=list)
+
+    def selects(self, name: str) -> bool:
+        """Whether the host is meant to have it, so that others can be built against it."""
+        return name in (*self.chosen, *self.listed) and not self.known[name].absent
 
 
 def words(value: Any) -> list[str]:
@@ -86,7 +91,8 @@ def wish_for(role: roles.Role, variables: Variables) -> Wish:
 
 def read(variables: Variables, names: list[str], whole_host: bool, tags: Tags, search_path: list[Path]) -> Wishes:
     """For the `whole_host`, settings speak too: swap_size asks for swap, and a state of absent for removal."""
-    wishes = Wishes()
+    listed = [*names, *words(variables.get("jetson_frameworks"))]
+    wishes = Wishes(listed=[roles.canonical(Path(name).name).rpartition(".")[2] for name in listed])
 
     def learn(name: str, search_path: list[Path]) -> str:
         role = roles.find_framework(name, search_path)
