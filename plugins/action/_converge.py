@@ -4,7 +4,7 @@
 
 from typing import Any
 
-from ..module_utils import layout
+from ..module_utils import layout, proof
 from ..plugin_utils import host_plan
 from ..plugin_utils.action import PipelineAction
 from ..plugin_utils.blackboard import Share
@@ -14,10 +14,10 @@ from ..plugin_utils.variables import environment_of
 
 
 def shortfall(task: Task, record: dict[str, Any]) -> str | None:
-    if layout.reaches(record["level"], task.required):
+    if task.accepts(record):
         return None
     text = f"Its proof, as {record['user']}, failed at {record['stopped_at']}: {record['reason']}"
-    if record["stopped_at"] == "gpu":
+    if record["stopped_at"] == "gpu" and not proof.ruled_out(record):
         text += "\nIs that user in the video group? For a host with no GPU, set jetson_required_proof: cpu."
     return text
 
@@ -47,6 +47,8 @@ class ActionModule(PipelineAction):
                 self.say(f"{self.host}: {name} {task.build['version']} reached the proof level {record['level']}")
                 if text := shortfall(task, record):
                     errors[name] = text
+                elif proof.ruled_out(record):
+                    self.say(f"{self.host}: {name} gets no further. {record['reason']}")
             elif task.todo == host_plan.NOTHING:
                 record = plan.survey["installed"][name]["proof"]
             report[name] = {

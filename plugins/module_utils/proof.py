@@ -16,6 +16,7 @@ FORMAT = 1
 # A Nano's first load of cuDNN takes minutes.
 TIMEOUT_S = 900
 LAST_LINES = 6
+RULED_OUT = "This host rules it out:"
 
 
 def on_record(framework: str) -> Optional[Dict[str, Any]]:
@@ -24,6 +25,11 @@ def on_record(framework: str) -> Optional[Dict[str, Any]]:
     except ValueError:
         return None
     return record
+
+
+def ruled_out(record: Dict[str, Any]) -> bool:
+    """Whether the probe says that the host, and not the build, keeps it from the next level."""
+    return RULED_OUT in (record["reason"] or "")
 
 
 def forget(framework: str) -> None:

@@ -23,6 +23,10 @@ class Task:
     todo: str
     required: str
     request: dict[str, Any]  # for the proof
+    insists: bool = True  # on a level that the host rules out
+
+    def accepts(self, record: dict[str, Any]) -> bool:
+        return layout.reaches(record["level"], self.required) or (not self.insists and proof.ruled_out(record))
 
     @property
     def build(self) -> dict[str, Any]:
@@ -66,9 +70,10 @@ def task_for(item: Item, survey: Mapping[str, Any], asked: str) -> Task:
     found = survey["installed"][name]
     record = (found and found["proof"]) or {}
     current = (record.get("key"), record.get("probe")) == (key, proof.probe_digest(probe))
-    proved = current and layout.reaches(record["level"], required)
-    todo = INSTALL if not installation.holds(found, key) else NOTHING if proved else PROVE
-    return Task(item, todo, required, {"name": name, "key": key, "probe": probe, "levels": levels})
+    task = Task(item, INSTALL, required, {"name": name, "key": key, "probe": probe, "levels": levels}, asked != "auto")
+    if installation.holds(found, key):
+        task.todo = NOTHING if current and task.accepts(record) else PROVE
+    return task
 
 
 def disk_shortages(survey: Mapping[str, Any], install: int, build: int) -> list[str]:
