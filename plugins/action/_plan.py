@@ -11,7 +11,7 @@ from ansible import constants, context
 
 from ..module_utils import sizes
 from ..module_utils.errors import JetforgeError
-from ..plugin_utils import board, host_plan, plan, recipes, roles, sources, wishes
+from ..plugin_utils import board, host_plan, plan, pythons, recipes, roles, sources, wishes
 from ..plugin_utils.action import BecomeError, PipelineAction, display
 from ..plugin_utils.claims import Claim
 from ..plugin_utils.host_plan import HostPlan
@@ -64,7 +64,7 @@ class ActionModule(PipelineAction):
 
     def survey(self, wished: wishes.Wishes) -> dict[str, Any]:
         request = {
-            "frameworks": {name: recipes.paths(wish.recipe.every_variant) for name, wish in wished.known.items()},
+            "frameworks": {name: recipes.paths(wish.recipe.every_variant, name) for name, wish in wished.known.items()},
             "build_dir": self.settings["jetson_build_dir"],
             "swap_file": None,
         }
@@ -106,7 +106,9 @@ class ActionModule(PipelineAction):
                 self.say(f"{self.host}: {name} can be planned only once JetPack's parts are installed")
             else:
                 self.problems.append(str(refusal))
-        own.removals = [name for name in planned.removals if own.survey["installed"][name]]
+        installed = own.survey["installed"]
+        unused = pythons.unused(installed, wished.environments, planned.items, planned.removals)
+        own.removals = [name for name in dict.fromkeys([*planned.removals, *unused]) if installed[name]]
         for name, item in planned.items.items():
             own.tasks[name] = task = host_plan.task_for(item, own.survey, self.settings["jetson_required_proof"])
             if not check_mode:

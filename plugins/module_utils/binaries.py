@@ -33,7 +33,8 @@ def resolved(binaries: List[Path], env: Mapping[str, str]) -> Dict[str, Optional
     """Where the loader finds each soname, or None."""
     listing = commands.attempt(["ldd", *binaries], env=env).stdout if binaries else ""
     found = re.findall(r"^\t(\S+) => (?:(/.*) \(0x\w+\)|not found)$", listing, re.MULTILINE)
-    return {soname: path or None for soname, path in found}
+    # A wheel's libraries find each other only through the module that loads them, so one success counts.
+    return {soname: path or None for soname, path in sorted(found, key=lambda item: bool(item[1]))}
 
 
 def owners(paths: Iterable[str]) -> Set[str]:

@@ -85,7 +85,12 @@ def make(stage: Path, package: Path, build: Dict[str, Any], recipe: Dict[str, An
     control.mkdir()
     (control / "control").write_bytes("".join(f"{name}: {value}\n" for name, value in fields.items() if value).encode())
     (control / "triggers").write_bytes(b"activate-noawait ldconfig\n")
-    sums = (f"{files.digest(path, 'md5')}  {path.relative_to(stage)}\n" for path in regular)
+    # dpkg takes along any folder that it empties, and no package owns those of /usr/local.
+    shared = sorted(f"/{path.relative_to(stage)}" for path in stage.glob("usr/local/*/"))
+    if shared:
+        files.write(control / "postrm", f"#!/bin/sh\nmkdir -p {' '.join(shared)}\n".encode(), 0o755)
+    # Python may write its bytecode anew.
+    sums = (f"{files.digest(path, 'md5')}  {path.relative_to(stage)}\n" for path in regular if path.suffix != ".pyc")
     (control / "md5sums").write_bytes(os.fsencode("".join(sums)))
     commands.run(["chmod", "-R", "u+w,go-w,a+rX,a-s", stage])
     with files.replacing(package) as scratch:

@@ -41,7 +41,7 @@ def first_damaged(framework: str) -> Optional[str]:
 
 
 def survey(frameworks: List[str]) -> Dict[str, Optional[Dict[str, Any]]]:
-    """What the host has of each: None, or its `key`, a `damaged` file if any, and its `proof` on record."""
+    """What the host has of each: None, or its `key`, a `damaged` file, its `proof`, and what it is `needed_by`."""
     packages = dpkg_status.packages(LIVE) if frameworks else {}
     found: Dict[str, Optional[Dict[str, Any]]] = {}
     for name in frameworks:
@@ -54,6 +54,11 @@ def survey(frameworks: List[str]) -> Dict[str, Optional[Dict[str, Any]]]:
                 "key": package.fields.get(layout.KEY_FIELD),
                 "damaged": damaged,
                 "proof": proof.on_record(name),
+                "needed_by": [
+                    other.name
+                    for other in packages.values()
+                    if other.state == "installed" and package.name in other.fields.get("Depends", "").split(", ")
+                ],
             }
     return found
 

@@ -7,6 +7,8 @@ JOBS = STATE / "jobs"
 PROOFS = STATE / "proofs"
 PROBES = STATE / "probes"
 PREFIXES = Path("/opt/jetforge")
+# In the prefix of a Python environment: a folder for each package that adds to it.
+PYTHON_PACKAGES = "packages"
 BUILD_USER = "jetforge"
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 KEY_FIELD = "Jetforge-Key"

@@ -47,13 +47,20 @@ def prover(context: str) -> pwd.struct_passwd:
     return pwd.getpwnam("nobody") if user.pw_uid == 0 and context != "board" else user
 
 
-def run_level(script: Path, level: str, user: pwd.struct_passwd, loader: Dict[str, str]) -> Optional[str]:
+def interpreters(framework: str) -> List[str]:
+    """Those whose environments hold the framework, each of which must pass its probe; or else the system's."""
+    folders = sorted(layout.PREFIXES.glob(f"python3*/{layout.PYTHON_PACKAGES}/{framework}/*.dist-info"))
+    found = {str((folder.parents[2] / "bin/python3").resolve()) for folder in folders}
+    return sorted(found) or ["/usr/bin/python3"]
+
+
+def run_level(python: str, script: Path, level: str, user: pwd.struct_passwd, loader: Dict[str, str]) -> Optional[str]:
     """Return why the level was not reached, or None. No shell profile helps the probe."""
     with tempfile.TemporaryDirectory() as folder:
         os.chown(folder, user.pw_uid, user.pw_gid)
         try:
             result = subprocess.run(
-                ["/usr/bin/python3", "-B", str(script), level],
+                [python, "-B", str(script), level],
                 cwd=folder,
                 env={"PATH": layout.SYSTEM_PATH, "HOME": user.pw_dir, "USER": user.pw_name, **loader},
                 stdin=subprocess.DEVNULL,
@@ -86,9 +93,10 @@ def prove(request: Dict[str, Any], paths: List[Path], context: str) -> Dict[str,
     user = prover(context)
     loader = binaries.driver_environment() if context == "root" else {}
     record = {"format": FORMAT, "key": request["key"], "probe": probe_digest(request["probe"]), "user": user.pw_name}
-    record.update(level=None, stopped_at=None, reason=None)
+    record.update(level=None, stopped_at=None, reason=None, pythons=interpreters(request["name"]))
     for level in ["inspected", *request["levels"]]:
-        reason = inspect(paths, loader) if level == "inspected" else run_level(script, level, user, loader)
+        runs = (run_level(python, script, level, user, loader) for python in record["pythons"])
+        reason = inspect(paths, loader) if level == "inspected" else next(filter(None, runs), None)
         if reason:
             record.update(stopped_at=level, reason=reason)
             break

@@ -9,15 +9,16 @@ from typing import Any
 from ..module_utils import layout, placeholders, sm
 from ..module_utils.errors import JetforgeError
 from ..module_utils.platforms import LIBRARIES
-from . import recipes, roles, sources
+from . import pythons, recipes, roles, sources
 from .sources import Source
-from .wishes import Wish, Wishes
+from .wishes import OWN_OPENCV, Wish, Wishes
 
 # Raise this when the pipeline would make a different package from the same recipe.
 KEY_FORMAT = 1
 KEYED = ("name", "version", "platform", "values", "needs", "sources", "files", "recipe")
 FACTS = ("arch", "os", "os_version", "l4t", "soc", "sm", *LIBRARIES)
 JETPACK_PARTS = ("cuda", "cudnn", "tensorrt")
+JETPACK_PKGCONFIG = "/usr/lib/pkgconfig:/usr/lib/aarch64-linux-gnu/pkgconfig"
 
 
 class MissingLibraryError(JetforgeError):
@@ -33,6 +34,7 @@ class Item:
     sources: dict[str, Source]
     paths: list[str]
     levels: list[str]
+    pins: list[str] = field(default_factory=list)
 
     def origins(self) -> list[dict[str, Any]]:
         return [{"name": name, "origin": source.label, "pin": source.pin} for name, source in self.sources.items()]
@@ -54,6 +56,8 @@ def sources_of(wish: Wish, version: str, table: Mapping[str, list[dict[str, Any]
     listed = table.get(version, next(iter(table.values()), []))
     defaults = {item["name"]: sources.parse({k: v for k, v in item.items() if k != "name"}) for item in listed}
     variable, given = f"{wish.name}_sources", wish.options["sources"] or {}
+    if wish.name == pythons.ROLE and not defaults:  # the system's interpreter, beside one that is built
+        return {}
     if len(defaults) == 1 and (not isinstance(given, dict) or {"git", "url", "path"} & set(given)):
         given = dict.fromkeys(defaults, given)
     if not isinstance(given, dict) or set(given) - set(defaults):
@@ -101,28 +105,59 @@ class Planner:
         if need in chain:
             raise JetforgeError(f"These recipes need each other: {', '.join(chain)}.")
         if self.wishes.known[need].absent:
-            raise JetforgeError(f"{chain[-1]} needs {need}, but {need}_state is absent. Remove both, or neither.")
+            state = f"{self.wishes.known[need].name}_state"
+            raise JetforgeError(f"{chain[-1]} needs {need}, but {state} is absent. Remove both, or neither.")
         self.add(need, chain)
         if need in self.plan.refusals:
             raise type(self.plan.refusals[need])(f"{chain[-1]} needs {need}, which is refused.")
         return str(self.plan.items[need].build["key"])
 
-    def item(self, wish: Wish, chain: tuple[str, ...]) -> Item:
-        recipe, name = wish.recipe, wish.name
-        version = str(wish.options["version"] or next(iter(recipe.every_variant["versions"]), "")).strip()
+    def version_of(self, name: str) -> str:
+        wish = self.wishes.known[name]
+        if name not in self.wishes.environments:
+            return str(wish.options["version"] or wish.recipe.default_version(self.facts)).strip()
+        if name == pythons.SYSTEM:
+            return "system"
+        series = name.removeprefix("python")
+        versions = [str(wish.options["version"] or "").strip(), *wish.recipe.every_variant["versions"]]
+        return next((version for version in versions if version.startswith(f"{series}.")), series)
+
+    def known_to(self, name: str, environments: list[str]) -> dict[str, Any]:
+        """All that a recipe's conditions and placeholders can ask for."""
         # An option named after a library, such as darknet_cudnn, must not hide the library's version.
-        options = {f"with_{key}" if key in FACTS else key: value for key, value in wish.options.items()}
+        options = {
+            f"with_{key}" if key in FACTS else key: value for key, value in self.wishes.known[name].options.items()
+        }
         del options["sources"], options["state"]
-        selected = {other: self.wishes.selects(other) for other in self.wishes.known}
-        known = {**selected, **options, **{fact: self.facts[fact] for fact in FACTS}, "version": version}
-        variant = recipe.variant(known)
+        selected = {other: self.wishes.selects(other) for other in [OWN_OPENCV, *self.wishes.known]}
+        known = {**selected, **options, **{fact: self.facts[fact] for fact in FACTS}, "version": self.version_of(name)}
+        known |= {"name": name, "prefix": str(layout.PREFIXES / name), "gencode": sm.gencode(self.facts["sm"])}
+        known |= {"opencv_pkgconfig": JETPACK_PKGCONFIG, "sm_dotted": f"{self.facts['sm'] / 10:.1f}"}
+        if selected[OWN_OPENCV] and name != OWN_OPENCV:
+            known["opencv"] = self.version_of(OWN_OPENCV)
+            known["opencv_pkgconfig"] = f"{layout.PREFIXES / OWN_OPENCV}/lib/pkgconfig"
+        for first in [name] if name in self.wishes.environments else environments[:1]:
+            known["python"] = pythons.series_of(first, self.facts["python"])
+            known["system_python"] = first == pythons.SYSTEM
+        return known
+
+    def item(self, wish: Wish, chain: tuple[str, ...]) -> Item:
+        recipe, name, system = wish.recipe, chain[-1], self.facts["python"]
+        environments = [] if name in self.wishes.environments else pythons.settled(wish.pythons, system)
+        known = self.known_to(name, environments)
+        version, variant = known["version"], recipe.variant(known)
+        if environments:
+            variant = pythons.adapt(variant, name, environments, system)
+        if known[OWN_OPENCV] and "opencv" in variant["uses"]:
+            variant["uses"] = [library for library in variant["uses"] if library != "opencv"]
+            variant["needs"] = [*variant["needs"], OWN_OPENCV]
         platform = platform_of(name, variant, self.facts)
-        known |= {"prefix": str(layout.PREFIXES / name), "gencode": sm.gencode(self.facts["sm"])}
-        if unknown := placeholders.names(variant) - set(known) - placeholders.BUILDER_NAMES:
+        if unknown := placeholders.names(variant) - {*known, "pins"} - placeholders.BUILDER_NAMES:
             raise JetforgeError(f"{recipe.path} uses ${{{min(unknown)}}}, which is not defined.")
+        known["pins"] = placeholders.expand(variant["pins"], known)
         if reasons := [placeholders.expand(refusal["because"], known) for refusal in variant["refusals"]]:
             raise JetforgeError(f"{name} {version} cannot be built here. {' '.join(reasons)}")
-        needs = [roles.canonical(need).rpartition(".")[2] for need in variant["needs"]]
+        needs = [roles.canonical(need).rpartition(".")[2] for need in variant["needs"]] + environments
         instructions = {field: variant[field] for field in recipes.INSTRUCTIONS}
         pinned = {key: self.pin(source) for key, source in sources_of(wish, version, variant["versions"]).items()}
         role_files = variant["own_files"] + variant["patches"]
@@ -138,16 +173,23 @@ class Planner:
             "recipe": instructions,
             "cost": variant["cost"],
         }
+        for environment in environments:
+            requires = placeholders.expand(variant["python"]["requires"], known)
+            if reasons := pythons.conflicts(requires, self.plan.items[environment].pins):
+                raise JetforgeError(f"{name} {version} cannot be built for {environment}. {' '.join(reasons)}")
         levels = [level for level in layout.LEVELS if level in variant["proof"]]
-        return Item({**build, "key": key_of(build)}, str(recipe.role.folder), pinned, recipes.paths(variant), levels)
+        paths = recipes.paths(variant, name)
+        return Item({**build, "key": key_of(build)}, str(recipe.role.folder), pinned, paths, levels, known["pins"])
 
 
 def plan(facts: Mapping[str, Any], wishes: Wishes, pin: Callable[[Source], Source]) -> Plan:
     """`pin` gives a source its hash. Each item follows those that it is built against."""
     planner = Planner(facts, wishes, pin)
     for name in wishes.chosen:
-        if wishes.known[name].absent:
-            planner.plan.removals.append(name)
+        wish, is_python = wishes.known[name], name == pythons.ROLE
+        if wish.absent:
+            planner.plan.removals += wishes.environments if is_python else [name]
         else:
-            planner.add(name)
+            for each in pythons.settled(wish.pythons, facts["python"]) if is_python else [name]:
+                planner.add(each)
     return planner.plan

@@ -30,6 +30,7 @@ INSTRUCTIONS = {
         run={"type": "list", "elements": "str", "required": True},
         environment={"type": "dict", "default": {}},
         expect=WORDS,
+        each_python={"type": "bool", "default": False},
         **{"in": {"type": "str", "default": "."}},
     ),
     "install": records(to=TEXT, **{"from": TEXT}),
@@ -41,10 +42,19 @@ SIZES = ("memory", "disk", "installed")
 SPEC = {
     "summary": TEXT,
     "versions": {"type": "dict", "required": True},
+    "prefer": WORDS,
     "uses": {**WORDS, "choices": list(LIBRARIES)},
     "needs": WORDS,
     "refusals": records(because=TEXT),
     **INSTRUCTIONS,
+    "python": {
+        "type": "dict",
+        "options": {
+            **dict.fromkeys(("modules", "provides", "requires"), WORDS),
+            "several": {"type": "bool", "default": False},
+        },
+    },
+    "pins": WORDS,
     "cost": {
         "type": "dict",
         "required": True,
@@ -67,6 +77,11 @@ class Recipe:
     def variant(self, known: Mapping[str, Any]) -> dict[str, Any]:
         """The recipe for one host, with every field filled in."""
         return self._selected(lambda condition: conditions.holds(condition, known))
+
+    def default_version(self, facts: Mapping[str, Any]) -> str:
+        versions = self.every_variant["versions"]
+        preferred = conditions.select(self.text.get("prefer", []), lambda condition: conditions.holds(condition, facts))
+        return str(next(iter([*preferred, *versions]), ""))
 
     @functools.cached_property
     def every_variant(self) -> dict[str, Any]:
@@ -98,6 +113,7 @@ class Recipe:
             raise JetforgeError(f"{self.role.name} needs {error.filename}: {error.strerror}.") from error
 
 
-def paths(variant: Mapping[str, Any]) -> list[str]:
+def paths(variant: Mapping[str, Any], name: str) -> list[str]:
     """The files that a package puts outside its own prefix."""
-    return [item["path"] for item in variant["files"] + variant["links"] if "${" not in item["path"]]
+    every = (item["path"].replace("${name}", name) for item in variant["files"] + variant["links"])
+    return [path for path in every if "${" not in path]

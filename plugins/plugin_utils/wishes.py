@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..module_utils.errors import JetforgeError
-from . import roles
+from . import pythons, roles
 from .recipes import Recipe
 from .variables import Variables
 
@@ -15,14 +15,17 @@ SWAP = "swap"
 JETPACK = "jetpack"
 ANSIBLE_TAGS = ("all", "always", "never", "tagged", "untagged")
 STATES = ("present", "absent")
+# Where it is selected, it stands in for JetPack's OpenCV.
+OWN_OPENCV = "opencv_cuda"
 
 
 @dataclass(frozen=True)
 class Wish:
-    """`options` are the role's variables, without the role's prefix."""
+    """`options` are the role's variables, without the role's prefix. `pythons` names the environments that it serves."""
 
     recipe: Recipe
     options: dict[str, Any]
+    pythons: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -68,10 +71,11 @@ class Wishes:
     jetpack: bool = False
     problems: list[str] = field(default_factory=list)
     listed: list[str] = field(default_factory=list)
+    environments: list[str] = field(default_factory=list)  # the python role is known once for each of these
 
     def selects(self, name: str) -> bool:
         """Whether the host is meant to have it, so that others can be built against it."""
-        return name in (*self.chosen, *self.listed) and not self.known[name].absent
+        return name in self.known and name in (*self.chosen, *self.listed) and not self.known[name].absent
 
 
 def words(value: Any) -> list[str]:
@@ -86,7 +90,35 @@ def wish_for(role: roles.Role, variables: Variables) -> Wish:
     options["state"] = str(options["state"] or "present").strip().lower()
     if options["state"] not in STATES:
         raise JetforgeError(f"{role.name}_state is '{options['state']}'. Choose present or absent.")
-    return Wish(Recipe(role), options)
+    recipe = Recipe(role)
+    return Wish(recipe, options, tuple(pythons_for(recipe, options.pop("python", None), variables)))
+
+
+def pythons_for(recipe: Recipe, own_setting: Any, variables: Variables) -> list[str]:
+    """Only settings count, and not what is selected, so that --tags changes no key."""
+    name, python = recipe.role.name, recipe.every_variant["python"]
+    if python is None and name != pythons.ROLE:
+        return []
+    several = python is None or python["several"]
+    names = pythons.parse(own_setting, f"{name}_python")
+    if not names:
+        others = roles.own_frameworks() if python and several else []
+        for variable in (f"{role}_python" for role in ["jetson", *others]):
+            names += pythons.parse(variables.get(variable), variable)
+        names += [pythons.SYSTEM] if others or not names else []
+    if len(set(names)) > 1 and not several:
+        raise JetforgeError(f"{name} is built for one interpreter. Choose it in {name}_python.")
+    return names
+
+
+def learn_environments(wishes: Wishes, asked: tuple[str, ...], variables: Variables) -> None:
+    """Those that are not asked for are known too, so that one which has lost its last user can be removed."""
+    wish = wishes.known.get(pythons.ROLE) or wish_for(roles.own(pythons.ROLE), variables)
+    releases = (version for version in wish.recipe.every_variant["versions"] if "." in version)
+    for name in [pythons.SYSTEM, *asked, *(f"python{version.rpartition('.')[0]}" for version in releases)]:
+        if name not in wishes.environments:
+            wishes.known[name] = wish
+            wishes.environments.append(name)
 
 
 def read(variables: Variables, names: list[str], whole_host: bool, tags: Tags, search_path: list[Path]) -> Wishes:
@@ -98,9 +130,12 @@ def read(variables: Variables, names: list[str], whole_host: bool, tags: Tags, s
         role = roles.find_framework(name, search_path)
         if role.name not in wishes.known:
             wish = wish_for(role, variables)
-            needs = wish.recipe.every_variant["needs"]
+            every = wish.recipe.every_variant
+            needs = [*every["needs"], *[OWN_OPENCV] * ("opencv" in every["uses"] and OWN_OPENCV in wishes.listed)]
             wishes.known[role.name] = wish
             try:
+                if wish.pythons:
+                    learn_environments(wishes, wish.pythons, variables)
                 for need in needs:
                     learn(need, [*search_path, role.folder.parent])
             except JetforgeError:

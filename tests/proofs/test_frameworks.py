@@ -40,10 +40,11 @@ def test_no_file_has_changed(host, records):
 
 
 def test_each_probe_still_reaches_its_level_with_no_shell_profile(host, records):
-    script = 'cd "$(mktemp -d)" && trap \'rm -r "$PWD"\' EXIT && env -i PATH=/usr/bin:/bin python3 -B %s %s'
-    for name, level in jmespath.search("[?level != 'inspected'].[name, level]", records):
-        result = host.run(script, f"{STATE}/probes/{name}.py", level)
-        assert result.succeeded, f"{name} at {level}: {result.stdout}{result.stderr}"
+    script = 'cd "$(mktemp -d)" && trap \'rm -r "$PWD"\' EXIT && env -i PATH=/usr/bin:/bin %s -B %s %s'
+    for name, level, pythons in jmespath.search("[?level != 'inspected'].[name, level, pythons]", records):
+        for python in pythons:
+            result = host.run(script, python, f"{STATE}/probes/{name}.py", level)
+            assert result.succeeded, f"{name} at {level}: {result.stdout}{result.stderr}"
 
 
 def test_gpu_code_is_for_this_board_alone(host, records):

@@ -6,6 +6,7 @@ recipe_obeys_tags: false
 jetson_frameworks: [darknet] # noqa: var-naming[no-role-prefix]
 jetson_soc: "" # noqa: var-naming[no-role-prefix]
 jetson_sm: "" # noqa: var-naming[no-role-prefix]
+jetson_python: "" # noqa: var-naming[no-role-prefix]
 jetson_required_proof: auto # noqa: var-naming[no-role-prefix]
 jetson_builders: [] # noqa: var-naming[no-role-prefix]
 jetson_build_dir: /var/lib/jetforge/build # noqa: var-naming[no-role-prefix]

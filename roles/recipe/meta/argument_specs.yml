@@ -24,6 +24,12 @@ argument_specs:
           - With it, a host that is no Jetson is provisioned too.
         type: raw
         default: ""
+      jetson_python:
+        description:
+          - The Python that frameworks are built for, as a series such as V("3.9"). By default it is the system's.
+          - Another is built from source and stands beside the system's. A role's own C(<role>_python) comes first.
+        type: raw
+        default: ""
       jetson_required_proof:
         description:
           - The level that a proof must reach, which is V(inspected), V(imported), V(cpu) or V(gpu).
@@ -57,7 +63,7 @@ argument_specs:
         type: str
         default: "{{ inventory_dir | default('.', true) }}/.jetforge-lock.json"
       jetson_environment:
-        description: Proxy and CA variables for apt and for builds. They reach no key, log or image.
+        description: Proxy, CA and index variables for apt, pip and builds. They reach no key, log or image.
         type: dict
         default: {}
       recipe_frameworks:

@@ -1,0 +1,6 @@
+---
+- name: Provision Python
+  ansible.builtin.import_role:
+    name: jetforge.jetson.recipe
+  vars:
+    recipe_frameworks: [python]
