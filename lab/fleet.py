@@ -10,8 +10,12 @@ from typing import Any
 
 import yaml
 
-from . import archive, boards, disks, roots, vm
+from . import archive, boards, disks, layers, roots, vm
 from .machine import CACHE, REPOSITORY, delete, require, run
+
+
+def root_of(host: dict[str, Any]) -> Path:
+    return layers.nano(host.get("suite", "bookworm"), host.get("compiler", True), host.get("layers", ()))
 
 
 class Fleet:
@@ -36,8 +40,9 @@ class Fleet:
         """Make the hosts anew.
 
         `layout` has `boards`, `roots` and (virtual) `machines`, each by host name, and `vars` for all. A host may set
-        `compiler` and `vars`; a board or a root `suite`; a board `module` (nano, xavier) and `podman` (more options,
-        such as --memory); a machine `memory_mib`. A machine has 8 GiB of free disk.
+        `compiler` and `vars`; a board or a root `suite` and `layers`; a board `module` (nano, xavier) and `podman` (more
+        options, such as --memory); a machine `memory_mib`. A machine has 8 GiB of free disk.
+        `sources` gives a role the Debian suite and source package that hold its upstream archive.
         """
         self.down()
         require("openssh-client")
@@ -56,12 +61,13 @@ class Fleet:
         shared = {
             "jetson_store": str(self.store),
             "darknet_sources": {"darknet": str(archive.source("bookworm", "darknet"))},
+            **{f"{role}_sources": str(archive.source(*where)) for role, where in layout.get("sources", {}).items()},
             **layout.get("vars", {}),
         }
         self.inventory.write_text(yaml.safe_dump({"all": {"vars": shared, "children": groups}}))
 
     def add_board(self, name: str, host: dict[str, Any]) -> dict[str, Any]:
-        root = roots.nano(host.get("suite", "bookworm"), host.get("compiler", True))
+        root = root_of(host)
         password = secrets.token_hex(8)
         public_key = self.key.with_suffix(".pub").read_text()
         port = self.board(name).create(root, host.get("module", "nano"), public_key, password, host.get("podman", []))
@@ -79,7 +85,7 @@ class Fleet:
 
     def add_root(self, name: str, host: dict[str, Any]) -> dict[str, Any]:
         require("bubblewrap")
-        roots.copy(roots.nano(host.get("suite", "bookworm"), host.get("compiler", True)), self.root(name))
+        roots.copy(root_of(host), self.root(name))
         connection = {"ansible_connection": "jetforge.jetson.rootfs", "ansible_host": str(self.root(name))}
         return connection | host.get("vars", {})
 

@@ -31,6 +31,10 @@ class Metadata(ctypes.Structure):
     _fields_ = (("classes", ctypes.c_int), ("names", ctypes.POINTER(ctypes.c_char_p)))
 
 
+class Image(ctypes.Structure):
+    _fields_ = (*((side, ctypes.c_int) for side in "whc"), ("data", ctypes.POINTER(ctypes.c_float)))
+
+
 def floats(values: List[float]) -> Any:
     return (ctypes.c_float * len(values))(*values)
 
@@ -41,7 +45,8 @@ def check_convolution(output: Any) -> None:
         for y in range(2)
         for x in range(2)
     ]
-    if not all(abs(found - right) < 1e-3 for found, right in zip(output[:4], expected)):
+    # From Orin on, cuDNN may multiply with ten bits of precision.
+    if not all(abs(found - right) < 0.1 for found, right in zip(output[:4], expected)):
         sys.exit(f"a convolution gave {output[:4]}, not {expected}")
 
 
@@ -60,9 +65,17 @@ def cpu(darknet: ctypes.CDLL) -> None:
     darknet.im2col_cpu(floats(PIXELS), 1, SIDE, SIDE, 3, 1, 0, columns)
     darknet.gemm_cpu(0, 0, 1, 4, 9, one, floats(KERNEL), 9, columns, 4, one, output, 4)
     check_convolution(output)
+    Path("orange.ppm").write_bytes(b"P6 1 1 255\n" + bytes([255, 102, 0]))
+    darknet.load_image_color.restype = Image
+    colour = [round(value, 2) for value in darknet.load_image_color(b"orange.ppm", 0, 0).data[:3]]
+    if colour != [1, 0.4, 0]:
+        sys.exit(f"an orange pixel was read as {colour}")
 
 
 def gpu(darknet: ctypes.CDLL) -> None:
+    # darknet prints a CUDA error and aborts, which would lose a buffered line.
+    libc = ctypes.CDLL(None)
+    libc.setbuf(ctypes.c_void_p.in_dll(libc, "stdout"), None)
     Path("one.cfg").write_text(NETWORK)
     Path("one.weights").write_bytes(struct.pack("=iiiq10f", 0, 2, 0, 0, BIAS, *KERNEL))
     darknet.cuda_set_device(0)
