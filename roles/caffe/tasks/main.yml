@@ -1,0 +1,6 @@
+---
+- name: Provision Caffe
+  ansible.builtin.import_role:
+    name: jetforge.jetson.recipe
+  vars:
+    recipe_frameworks: [caffe]
