@@ -1,0 +1,17 @@
+---
+# What docs/support.md is written from. Each release is given as l4t_facts finds it after a full JetPack install.
+releases:
+  "4.4": {l4t: 32.4.3, soc: t210, os_version: "18.04", python: "3.6", cuda: "10.2", cudnn: 8.0.0, opencv: 4.1.1}
+  "4.6": {l4t: 32.7.1, soc: t210, os_version: "18.04", python: "3.6", cuda: "10.2", cudnn: 8.2.1, opencv: 4.1.1}
+  "5.1": {l4t: 35.3.1, soc: t194, os_version: "20.04", python: "3.8", cuda: "11.4", cudnn: 8.6.0, opencv: 4.5.4}
+  "6.0": {l4t: 36.2.0, soc: t234, os_version: "22.04", python: "3.10", cuda: "12.2", cudnn: 8.9.4, opencv: 4.8.0}
+  "6.1": {l4t: 36.4.0, soc: t234, os_version: "22.04", python: "3.10", cuda: "12.6", cudnn: 9.3.0, opencv: 4.8.0}
+  "7.0": {l4t: 38.2.0, soc: t264, os_version: "24.04", python: "3.12", cuda: "13.0", cudnn: 9.12.0, opencv: 4.8.0}
+  "7.2": {l4t: 39.2.0, soc: t264, os_version: "24.04", python: "3.12", cuda: "13.2", cudnn: 9.20.0, opencv: 4.8.0}
+
+# By role and version: what was run in the `lab`, on a `gpu`, and only `compiled`. Add nothing that you have not seen.
+evidence:
+  darknet:
+    "20180914":
+      lab: CUDA 11.8 and 12.4
+      gpu: NVIDIA H200, CUDA 13.0, with and without cuDNN 9.19. Both builds for sm_110 fail the probe.
