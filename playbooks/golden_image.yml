@@ -14,5 +14,9 @@
 - name: Make a golden image
   hosts: golden_image
   gather_facts: false
+  tags: always
   roles:
-    - jetforge.jetson.golden_image
+    # Tags choose among the frameworks, not among the role's tasks.
+    - role: jetforge.jetson.golden_image
+      vars:
+        recipe_obeys_tags: true

@@ -8,41 +8,26 @@ from pathlib import Path
 from typing import Any
 
 from ansible import constants
-from ansible.errors import AnsibleActionFail
-from ansible.plugins.action import ActionBase
 
-from ..module_utils.errors import JetforgeError
+from ..plugin_utils import roles
+from ..plugin_utils.action import PipelineAction
 from ..plugin_utils.image import manifest, settings
 from ..plugin_utils.image.workshop import Workshop
+from ..plugin_utils.variables import plain
 
-SWAP_DEFAULTS = Path(__file__).parents[2] / "roles/swap/defaults/main.yml"
 
-
-class ActionModule(ActionBase):
-    _VALID_ARGS = frozenset(["step"])
-    _requires_connection = False
-
-    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        variables = {**self._loader.load_from_file(str(SWAP_DEFAULTS)), **(task_vars or {})}
-        controller = multiprocessing.parent_process() or multiprocessing.current_process()
-
-        def get(name: str) -> Any:
-            return self._templar.template(variables.get(name))
-
-        try:
-            workshop = Workshop(settings.read(get), Path(constants.DEFAULT_LOCAL_TMP), controller.pid or os.getpid())
-            result = self._take_step(workshop, variables.get("jetson_report", {}))
-        except (JetforgeError, OSError) as error:
-            raise AnsibleActionFail(str(error)) from None
-        return {**super().run(tmp, task_vars), **result, "warnings": workshop.warnings}
-
-    def _take_step(self, workshop: Workshop, report: dict[str, Any]) -> dict[str, Any]:
-        step = self._task.args["step"]
-        if step == "discard":
+class ActionModule(PipelineAction):
+    def act(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        own, swap = (self.variables.of(roles.own(name)) for name in ("golden_image", "swap"))
+        controller = (multiprocessing.parent_process() or multiprocessing.current_process()).pid or os.getpid()
+        workshop = Workshop(settings.read(self.settings | swap | own), Path(constants.DEFAULT_LOCAL_TMP), controller)
+        if arguments["step"] == "discard":
             workshop.discard()
             return {}
-        if step == "finish":
-            return {"changed": True, "summary": manifest.summary(workshop.finish(report), workshop.settings.output)}
+        if arguments["step"] == "finish":
+            record = workshop.finish(plain(self.task_vars["ansible_facts"]["jetson_report"]))
+            summary = manifest.summary(record, workshop.settings.output)
+            return {"changed": True, "summary": summary, "warnings": workshop.warnings}
         if self._task.check_mode:
             workshop.check()
             return {"changed": True}

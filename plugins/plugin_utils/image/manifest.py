@@ -29,7 +29,7 @@ def proved(report: Mapping[str, Any]) -> dict[str, Any]:
 
 def describe(root: Root, settings: Settings, first_boot: Mapping[str, Any]) -> dict[str, Any]:
     facts = l4t.detect(root)
-    soc = facts["soc"] or settings.soc
+    soc = facts["soc"] or settings.soc or ""
     platform = {name: facts[name] for name in PLATFORM}
     return {
         "format": FORMAT,

@@ -163,13 +163,11 @@ class Workshop:
             self._spare(used + LEAST_WORK_SPACE, "the copy and the builds")
 
     def _check_root(self, root: Root) -> None:
-        facts, source, told = l4t.detect(root), self.settings.base, self.settings.soc
+        facts, source = l4t.detect(root), self.settings.base
         if not facts["l4t"]:
             raise JetforgeError(f"{source} holds no L4T. A root folder gets it from NVIDIA's apply_binaries.sh.")
-        if not facts["soc"] and not told:
+        if not facts["soc"] and not self.settings.soc:
             raise JetforgeError(f"{source} does not say which SoC it is for. Set jetson_soc, such as t194 or t234.")
-        if facts["soc"] and told and told != facts["soc"]:
-            raise JetforgeError(f"jetson_soc is {told}, but {facts['origins']['soc']} in {source} says {facts['soc']}.")
 
     def _open_folder(self) -> None:
         if self.in_place:

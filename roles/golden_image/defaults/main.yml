@@ -1,4 +1,5 @@
 ---
+image_base: ""
 image_output: ""
 image_user: jetson
 image_ssh_keys: []

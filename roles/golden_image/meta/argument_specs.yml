@@ -10,9 +10,9 @@ argument_specs:
       image_base:
         description:
           - NVIDIA's SD-card image or a dump of a card, as it is or in zip, xz, gzip or bzip2. It is only read.
-          - Or a C(Linux_for_Tegra/rootfs) folder.
-        type: path
-        required: true
+          - Or a C(Linux_for_Tegra/rootfs) folder. One of the two must be given.
+        type: str
+        default: ""
       image_output:
         description:
           - For an image, a file name that ends in C(.img.xz), C(.img.gz) or C(.img). An older one is replaced.

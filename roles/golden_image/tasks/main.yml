@@ -1,10 +1,8 @@
 ---
-# --tags chooses among the frameworks, and never among these steps.
 - name: Make a working copy of the base
   jetforge.jetson._image:
     step: open
   register: __golden_image_copy
-  tags: always
 
 - name: Make the image
   when: not ansible_check_mode
@@ -15,7 +13,6 @@
         ansible_host: "{{ __golden_image_copy.root }}"
         ansible_user: root
         ansible_python_interpreter: /usr/bin/python3
-      tags: always
 
     - name: Provision it
       ansible.builtin.import_role:
@@ -26,29 +23,21 @@
         names: "{{ __golden_image_copy.missing_packages }}"
         environment: "{{ jetson_environment | default({}) }}"
       when: __golden_image_copy.missing_packages | length > 0
-      tags: always
 
     - name: Run your own tasks
-      ansible.builtin.include_tasks:
-        file: "{{ image_tasks | expanduser | realpath }}"
-        apply:
-          tags: always
+      ansible.builtin.include_tasks: "{{ image_tasks | expanduser | realpath }}"
       when: image_tasks | length > 0
-      tags: always
 
     - name: Seal it and write the output
       jetforge.jetson._image:
         step: finish
       register: __golden_image_output
-      tags: always
 
     - name: Say what was made
       ansible.builtin.debug:
         msg: "{{ __golden_image_output.summary }}"
-      tags: always
   always:
     - name: Discard what is unfinished
       jetforge.jetson._image:
         step: discard
       when: __golden_image_output.summary is undefined
-      tags: always

@@ -45,12 +45,12 @@ def image(pristine, tmp_path):
 def workshop(image, tmp_path, tmp_path_factory):
     """Makes a Workshop from the roles' defaults and the variables given, and clears up after it."""
     variables = {"image_base": image, "image_output": tmp_path / "golden.img", "image_work_space": "64M"}
-    for role in ("swap", "golden_image"):
+    for role in ("recipe", "swap", "golden_image"):
         variables = yaml.safe_load((machine.REPOSITORY / f"roles/{role}/defaults/main.yml").read_text()) | variables
     made, run_folder = [], tmp_path_factory.mktemp("run")
 
     def make(controller=None, **more):
-        chosen = settings.read((variables | {"image_free_space": "1M"} | more).get)
+        chosen = settings.read(variables | {"image_free_space": "1M"} | more)
         made.append(Workshop(chosen, run_folder, controller or os.getpid()))
         return made[-1]
 

@@ -110,14 +110,15 @@ def test_a_dirty_base_is_repaired_on_request(image, workshop):
     debugfs(image, "ssv state 0")
     debugfs(image, "unlink /opt")
     before = files.digest(image)
-    workshop(image_repair="true").open()
+    workshop(image_repair=True).open()
     assert files.digest(image) == before
 
 
 def test_the_soc_comes_from_the_root_or_else_from_the_setting(tiny_root, tmp_path, workshop):
     folder = shutil.copytree(tiny_root, tmp_path / "rootfs")
-    with pytest.raises(JetforgeError, match=r"jetson_soc is t234, but /etc/nv_tegra_release .* says t210"):
-        workshop(image_base=folder, image_output="", jetson_soc="t234").check()
+    shop = workshop(image_base=folder, image_output="", jetson_soc="t234")
+    shop.open()
+    assert shop.finish({})["platform"]["sm"] == 53
     (folder / "etc/nv_tegra_release").write_text("# R36 (release), REVISION: 4.3, BOARD: generic\n")
     with pytest.raises(JetforgeError, match="Set jetson_soc"):
         workshop(image_base=folder, image_output="").check()

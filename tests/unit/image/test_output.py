@@ -60,7 +60,7 @@ def test_deleted_secrets_are_gone(image, workshop, tmp_path, suffix, unpack):
     secrets = (b"in-a-block", b"in-a-name", b"in-an-inode")
     assert all(secret in image.read_bytes() for secret in secrets)
     golden = tmp_path / f"it's $new.img{suffix}"
-    make(workshop(image_output=golden, image_compression_level="1"))
+    make(workshop(image_output=golden, image_compression_level=1))
     content = unpack(golden.read_bytes())
     assert b"kept\nkept\n" in content
     assert [secret for secret in secrets if secret in content] == []
