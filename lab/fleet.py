@@ -36,8 +36,8 @@ class Fleet:
         """Make the hosts anew.
 
         `layout` has `boards`, `roots` and (virtual) `machines`, each by host name, and `vars` for all. A host may set
-        `compiler` and `vars`; a board or a root `suite`; a board `module` (nano, xavier) and `podman` (more options,
-        such as --memory); a machine `memory_mib`. A machine has 8 GiB of free disk.
+        `compiler` and `vars`; a board or a root `suite`; a board `module` (nano, xavier), `native` (not emulated) and
+        `podman` (more options, such as --memory); a machine `memory_mib`. A machine has 8 GiB of free disk.
         """
         self.down()
         require("openssh-client")
@@ -61,7 +61,8 @@ class Fleet:
         self.inventory.write_text(yaml.safe_dump({"all": {"vars": shared, "children": groups}}))
 
     def add_board(self, name: str, host: dict[str, Any]) -> dict[str, Any]:
-        root = roots.nano(host.get("suite", "bookworm"), host.get("compiler", True))
+        suite, compiler = host.get("suite", "bookworm"), host.get("compiler", True)
+        root = roots.native() if host.get("native") else roots.nano(suite, compiler)
         password = secrets.token_hex(8)
         public_key = self.key.with_suffix(".pub").read_text()
         port = self.board(name).create(root, host.get("module", "nano"), public_key, password, host.get("podman", []))

@@ -17,6 +17,7 @@ CACHE = Path(os.environ.get("JETFORGE_LAB", "/var/cache/jetforge-lab"))
 BINFMT = Path("/proc/sys/fs/binfmt_misc")
 QEMU_ENTRY = Path("/usr/lib/binfmt.d/qemu-aarch64.conf")
 EMULATED = platform.machine() != "aarch64"
+AARCH64 = b"\xb7\0"  # in an ELF header
 
 
 def say(text: str) -> None:
@@ -92,7 +93,7 @@ def allow_setuid(program: Path) -> None:
     header = program.read_bytes()[:128]
     name = f"jetforge-lab-{hashlib.sha256(header).hexdigest()[:12]}"
     with exclusive("binfmt"):
-        if EMULATED and not (BINFMT / name).exists():
+        if EMULATED and header[18:20] == AARCH64 and not (BINFMT / name).exists():
             interpreter = QEMU_ENTRY.read_text().split(":")[-2]
             magic = "".join(f"\\x{byte:02x}" for byte in header)
             (BINFMT / "register").write_text(f":{name}:M::{magic}::{interpreter}:POCF")

@@ -28,9 +28,26 @@ def debian(suite: str) -> Path:
         include = ",".join([*PACKAGES, f"g++-{cuda.TOOLKITS[suite].gcc}"])
         options = ["--arch=arm64", "--variant=apt", f"--include={include}", "--skip=cleanup/apt/lists"]
         run("mmdebstrap", *options, '--aptopt=Acquire::Retries "3"', suite, folder)
-        inside(folder, "useradd", "--create-home", "--shell=/bin/bash", "--groups=sudo,video", USER)
+        add_user(folder)
 
     return cached(f"debian/{suite}", make)
+
+
+def native() -> Path:
+    """A cached root of this machine's own architecture, with no CUDA, for work that emulation would only slow."""
+
+    def make(folder: Path) -> None:
+        say("making a root of this machine's architecture (a minute, once)")
+        include = ",".join([*PACKAGES, "g++", "cmake", "zlib1g-dev"])
+        run("mmdebstrap", "--variant=apt", f"--include={include}", "--skip=cleanup/apt/lists", "bookworm", folder)
+        add_user(folder)
+
+    archive.mirror()
+    return cached("roots/native", make)
+
+
+def add_user(root: Path) -> None:
+    inside(root, "useradd", "--create-home", "--shell=/bin/bash", "--groups=sudo,video", USER)
 
 
 def copy(root: Path, to: Path) -> Path:

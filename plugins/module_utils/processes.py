@@ -63,7 +63,7 @@ def open_files(pids: Iterable[int]) -> Set[str]:
         with contextlib.suppress(OSError):
             for link in (PROC / str(pid) / "fd").iterdir():
                 with contextlib.suppress(OSError):
-                    paths.add(os.readlink(str(link)))  # noqa: PTH115
+                    paths.add(os.readlink(str(link)))
     return paths
 
 

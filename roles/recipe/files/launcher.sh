@@ -20,19 +20,21 @@ case $output in '' | /*) ;; *) output=$PWD/$output ;; esac
 own=$JETFORGE_GOVERNOR/$$
 [ -p "$own.verdict" ] || mkfifo "$own.verdict" || exit
 : >"$own.errors"
-exec 8<>"$own.verdict" 9<"$own.errors"
+exec 7>&2 8<>"$own.verdict" 9<"$own.errors"
 status=new
 while printf '%s %s %s %s\0' $$ "$status" "$tool" "$output" >"$JETFORGE_GOVERNOR/requests" &&
     read -r verdict <&8 && [ "$verdict" = run ]; do
-    { (
+    # Each try starts with no complaints, this shell's own "Killed" included.
+    exec 2>"$own.errors"
+    (
         # The OOM killer takes a compiler before sshd or the board's own work.
         echo 1000 >/proc/self/oom_score_adj
-        exec "$tool" "$@" 8<&- 9<&-
-    ); } 2>"$own.errors"
+        exec "$tool" "$@" 7>&- 8<&- 9<&-
+    )
     status=$?
     complained=''
     [ ! -s "$own.errors" ] || complained=yes
 done
-[ -z "$complained" ] || cat <&9 >&2
+[ -z "$complained" ] || cat <&9 >&7
 [ "$status" != new ] || status=1
 exit "$status"
