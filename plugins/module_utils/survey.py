@@ -12,9 +12,9 @@ from .rootfs import LIVE
 
 
 def nearest_existing(path: str) -> Path:
-    return next(
-        folder for folder in [Path(path).resolve(), *Path(path).resolve().parents] if os.path.exists(str(folder))
-    )
+    real = Path(os.path.realpath(path))
+    # Path.exists would raise where a user without sudo may not look.
+    return next(folder for folder in [real, *real.parents] if os.path.exists(str(folder)))  # noqa: PTH110
 
 
 def disk(path: str) -> Dict[str, Any]:

@@ -10,7 +10,8 @@ author: The jetforge maintainers
 description:
   - Brings a source tree to the state with, or without, a series of patches. A second run changes nothing,
     even where a later patch edits an earlier one's lines, and a partly applied series is completed.
-  - Takes unified diffs from C(diff -u), C(git diff) and C(git format-patch), with new, deleted, renamed and binary files.
+  - Takes unified diffs from C(diff -u), C(git diff) and C(git format-patch), with new, deleted, renamed and binary
+    files.
     Line ends need not agree between patch and tree; each file keeps its own.
   - A hunk may lie at another line than it names, but its context must match in full. There is no fuzz.
   - A failure names the patch, the file and the hunk, and leaves the tree as it was, with no C(.rej) or C(.orig) file.

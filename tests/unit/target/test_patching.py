@@ -211,7 +211,8 @@ def test_no_fuzz_and_nothing_is_written_when_a_later_hunk_fails(tree, present):
         (creation("b/.git/config"), 1),
         (b"diff --git a/../secret b/copy\nsimilarity index 100%\ncopy from ../secret\ncopy to copy\n", 1),
         (
-            b"diff --git a/l b/l\nnew file mode 120000\n--- /dev/null\n+++ b/l\n@@ -0,0 +1 @@\n+..\n\\ No newline at end\n",
+            b"diff --git a/l b/l\nnew file mode 120000\n--- /dev/null\n+++ b/l\n"
+            b"@@ -0,0 +1 @@\n+..\n\\ No newline at end\n",
             1,
         ),
     ],
