@@ -101,6 +101,7 @@ def install(uploads: List[Dict[str, str]], environment: Dict[str, str]) -> bool:
 def remove(frameworks: List[str], environment: Dict[str, str]) -> bool:
     with exclusive():
         changed = Apt(environment).remove([layout.package_name(name) for name in frameworks])
+        layout.PREFIXES.parent.mkdir(exist_ok=True)  # no package owns it, so dpkg takes it along when it is empty
         for name in frameworks:
             proof.forget(name)
     return changed
