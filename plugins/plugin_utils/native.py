@@ -6,15 +6,17 @@ import json
 import platform
 import tempfile
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from ..module_utils import dpkg_status, files
 from ..module_utils.commands import run
 from ..module_utils.errors import JetforgeError
-from . import native_bundle, native_compare, native_tools
+from . import native_bundle, native_tools
 from .native_archive import Archive, os_release, revision
 from .native_binds import FILES, OWN_USR, Bind, Binder
+from .native_compare import Comparison
 from .native_tools import GCC_PARTS, Tool
 from .sandbox import Sandbox
 from .store import Entry, Store
@@ -60,7 +62,7 @@ class Supplier:
 
 
 def compare(
-    binder: Binder, store: Store, entries: list[Entry], binds: dict[str, list[Bind]], settings: dict[str, str]
+    comparison: Comparison, binder: Binder, store: Store, entries: list[Entry], binds: dict[str, list[Bind]]
 ) -> dict[str, str]:
     """Return the rejected tools. The store remembers a comparison that these very files passed."""
     root = binder.box.root
@@ -68,12 +70,13 @@ def compare(
     pairs = [bind for tool in binds.values() for bind in tool]
     paths = [*own, *(target for _, target in pairs), *(source for source, _ in pairs if "/scripts/" in source)]
     digests = [files.digest(path) for path in (*map(root.resolve, paths), *sorted(FILES.glob("sample.*")))]
-    name = f"comparison-{fingerprint([digests, [entry.manifest['sha256'] for entry in entries], settings])}"
+    digests += [entry.manifest["sha256"] for entry in entries]
+    name = f"comparison-{fingerprint([digests, comparison.settings])}"
     with store.lock(KIND, name):
         if store.get(KIND, name):
             store.mark_wanted(KIND, name)
             return {}
-        rejected = native_compare.rejections(binder.box, binds, settings)
+        rejected = comparison.rejections(binds)
         if not rejected:
             with store.scratch() as scratch:
                 (scratch / "passed.txt").write_text("".join(f"{target}\n" for _, target in pairs))
@@ -82,11 +85,13 @@ def compare(
 
 
 def prepare(
-    box: Sandbox, sm: int | None, toolchain: Mapping[str, str], store: Store, archive: Callable[[], Archive]
+    box: Sandbox, comparison: Comparison, toolchain: Mapping[str, str], store: Store, archive: Callable[[], Archive]
 ) -> dict[str, Any]:
     installed = dpkg_status.installed(box.root)
     supplier = Supplier(box, store, archive, native_tools.runtime(installed))
     binder = Binder(box, toolchain)
+    if not store.names(KIND) and not store.offline:
+        comparison.emulated()
     entries = [supplier.supply(supplier.runtime)]
     binds, labels, emulated = {}, {}, {}
     for tool in native_tools.wanted(box.root, installed, toolchain):
@@ -100,18 +105,12 @@ def prepare(
         package, ours = next(iter(tool.packages.items()))
         theirs = entry.manifest["packages"][package]
         labels[tool.name] = tool.name if revision(theirs) == revision(ours) else f"{tool.name} ({theirs} for {ours})"
-    settings = {
-        "CC": toolchain["gcc"],
-        "CXX": toolchain["g++"],
-        "NVCC": toolchain.get("nvcc") or "",
-        "SM": f"{sm or ''}",
-    }
-    emulated |= compare(binder, store, entries, binds, settings)
+    emulated |= compare(comparison, binder, store, entries, binds)
     taken = [name for name in binds if name not in emulated]
     notes = [f"Emulating {name}: {reason.rstrip('.')}." for name, reason in emulated.items()]
     if taken:
         notes.insert(0, f"Running at native speed, with the same output: {', '.join(labels[name] for name in taken)}.")
-    return {"notes": notes, "tools": taken, "binds": [OWN_USR, *(bind for name in taken for bind in binds[name])]}
+    return {"notes": notes, "binds": [OWN_USR, *(bind for name in taken for bind in binds[name])]}
 
 
 def provide(
@@ -127,11 +126,13 @@ def provide(
     if connection.transport != "jetforge.jetson.rootfs":
         return {"notes": ["Native tools need the jetforge.jetson.rootfs connection, so this build does without."]}
     box = connection.sandbox()
+    settings = {"CC": toolchain["gcc"], "CXX": toolchain["g++"], "NVCC": toolchain.get("nvcc") or ""}
+    settings["SM"] = str(facts.get("sm") or "")
     try:
         # The sandbox's keeper clears this folder even if the controller is killed.
-        with tempfile.TemporaryDirectory(dir=box.shared) as scratch:
+        with tempfile.TemporaryDirectory(dir=box.shared) as scratch, ThreadPoolExecutor(1) as pool:
             mirror = connection.get_option("x86_mirror")
             archive = functools.partial(Archive, box.root, Path(scratch), environment, mirror)
-            return prepare(box, facts.get("sm"), toolchain, store, archive)
+            return prepare(box, Comparison(box, settings, pool), toolchain, store, archive)
     except (JetforgeError, OSError) as error:
         return {"notes": [f"Emulating the whole build, which is slow: {str(error).rstrip('.')}."]}

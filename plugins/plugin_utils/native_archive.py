@@ -1,6 +1,7 @@
 """The x86 side of a root's apt sources, read by this machine's apt and verified with the root's keys."""
 
 import re
+import tempfile
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -147,13 +148,13 @@ class Archive:
     def unpack(self, packages: Iterable[Candidate]) -> list[Path]:
         """Download, verify and unpack packages; return the folder of each."""
         trees = {f"{package.name}={package.version}": self.folder / "x" / package.name for package in packages}
-        if missing := [name for name, tree in trees.items() if not tree.exists()]:
-            run(["apt-get", "download", *missing], cwd=self.folder, env=self.environment)
 
         def extract(package: Path) -> None:
             run(["dpkg-deb", "--extract", package, self.folder / "x" / package.name.split("_")[0]])
-            package.unlink()
 
-        with ThreadPoolExecutor() as pool:
-            list(pool.map(extract, list(self.folder.glob("*.deb"))))
+        if missing := [name for name, tree in trees.items() if not tree.exists()]:
+            # A failed download leaves files that were never verified, so each has a folder of its own.
+            with tempfile.TemporaryDirectory(dir=self.folder) as downloads, ThreadPoolExecutor() as pool:
+                run(["apt-get", "download", *missing], cwd=Path(downloads), env=self.environment)
+                list(pool.map(extract, Path(downloads).glob("*.deb")))
         return list(trees.values())

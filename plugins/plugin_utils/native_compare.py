@@ -1,12 +1,13 @@
 """Builds the samples in a root with its own tools and with x86 ones, and compares what comes out."""
 
+import functools
 import json
 import os
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
 from pathlib import Path
 
 from ..module_utils import native
@@ -39,26 +40,30 @@ def build_samples(box: Sandbox, binds: Sequence[Bind], settings: Mapping[str, st
         return {path.name: path.read_bytes() for path in Path(name, "out").iterdir()}
 
 
-def rejections(box: Sandbox, tools: Mapping[str, Sequence[Bind]], settings: Mapping[str, str]) -> dict[str, str]:
-    """Return the tools that change the samples, each with the reason. The rest passed together."""
-    with ThreadPoolExecutor(1) as pool:
-        emulated = pool.submit(build_samples, box, [], settings)
+class Comparison:
+    def __init__(self, box: Sandbox, settings: Mapping[str, str], pool: Executor) -> None:
+        self.box, self.settings = box, settings
+        # The slow half, which may be started before the tools have been fetched.
+        self.emulated = functools.cache(lambda: pool.submit(build_samples, box, [], settings))
 
-        def fault(names: Sequence[str]) -> str:
-            try:
-                outputs = build_samples(box, [bind for name in names for bind in tools[name]], settings)
-            except JetforgeError as error:
-                emulated.result()
-                return str(error)
-            for name, expected in sorted(emulated.result().items()):
-                if parts := machine_code.differences(expected, outputs.get(name, b"")):
-                    return f"its x86 build changes the sample {name} ({', '.join(parts)})"
-            return ""
+    def fault(self, binds: Sequence[Bind]) -> str:
+        emulated = self.emulated()
+        try:
+            outputs = build_samples(self.box, binds, self.settings)
+        except JetforgeError as error:
+            emulated.result()
+            return str(error)
+        for name, expected in sorted(emulated.result().items()):
+            if parts := machine_code.differences(expected, outputs.get(name, b"")):
+                return f"its x86 build changes the sample {name} ({', '.join(parts)})"
+        return ""
 
+    def rejections(self, tools: Mapping[str, Sequence[Bind]]) -> dict[str, str]:
+        """Return the tools that change the samples, each with the reason. The rest passed together."""
         accepted: list[str] = []
 
         def sift(names: list[str]) -> dict[str, str]:
-            reason = fault([*accepted, *names])
+            reason = self.fault([bind for name in (*accepted, *names) for bind in tools[name]])
             if not reason:
                 accepted.extend(names)
                 return {}

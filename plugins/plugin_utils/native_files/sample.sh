@@ -3,9 +3,9 @@ set -e
 mkdir out
 "$CC" -Ofast -fPIC -shared sample.c -o out/c.so -lm
 "$CC" -O2 -flto sample.c -o out/c-lto -lm
-"$CXX" -O3 -pthread sample.cpp -o out/c++
+"$CXX" -O3 -pthread -MD -MF headers.d sample.cpp -o out/c++
 echo '#include <limits.h>' | "$CC" -E -dM - | sort > out/macros
-"$CXX" -M sample.cpp | tr -s ' \\' '\n' > out/headers
+tr -s ' \\' '\n' < headers.d > out/headers
 if [ "$NVCC" ]; then
     "$NVCC" -ccbin "$CXX" ${SM:+"-arch=sm_$SM"} -O2 -Xcompiler -fPIC -c sample.cu -o cuda.o
     "$CXX" -shared cuda.o -o out/cuda.so

@@ -3,6 +3,7 @@ import os
 import platform
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -80,9 +81,9 @@ def test_exactly_the_faulty_tools_are_rejected(behaviours):
         return {"c.so": b"other" if "differs" in binds else b"same"}
 
     tools = {f"tool {number}": [behaviour] for number, behaviour in enumerate(behaviours)}
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor(1) as pool:
         patch.setattr(native_compare, "build_samples", build_samples)
-        rejected = native_compare.rejections(None, tools, {})
+        rejected = native_compare.Comparison(None, {}, pool).rejections(tools)
     reasons = {"differs": "its x86 build changes the sample c.so (content)", "fails": "the samples do not build"}
     assert rejected == {name: reasons[behaviour] for name, [behaviour] in tools.items() if behaviour != "same"}
 
