@@ -19,7 +19,7 @@ class Toolkit(NamedTuple):
 
 TOOLKITS = {
     "bookworm": Toolkit("11.8", 11, ("libcudart11.0", "libcublas11", "libcublaslt11", "libcurand10")),
-    "trixie": Toolkit("12.4", 13, ("libcudart12", "libcublas12", "libcublaslt12", "libcurand10")),
+    "trixie": Toolkit("12.4", 13, ("libcudart12", "libcublas12", "libcublaslt12", "libcurand10", "libcu++-dev")),
 }
 COMPILER = ("nvidia-cuda-toolkit", "nvidia-cuda-dev")
 L4T_VERSION = "32.7.1-0lab"
