@@ -34,10 +34,11 @@ scenario: .venv/dev.done
 	$(AS_ROOT) molecule test --scenario-name $(or $(NAME),$(error Give NAME, one of: $(notdir $(patsubst %/molecule.yml,%,$(wildcard molecule/*/molecule.yml)))))
 
 bench: .venv/dev.done
-	@$(AS_ROOT) python -m tests.bench.$(or $(CASE),$(error Give CASE, one of: accel fleet image memory noop)) $(PART)
+	@$(AS_ROOT) python -m tests.bench.$(or $(CASE),$(error Give CASE, one of: accel fleet image memory nccl noop)) $(PART)
 
 reference: .venv/dev.done
 	.venv/bin/python -m scripts.reference
+	.venv/bin/python -m scripts.support
 
 clean: .venv/controller.done
 	$(AS_ROOT) python -m lab clean

@@ -18,7 +18,6 @@ KEY_FORMAT = 1
 KEYED = ("name", "version", "platform", "values", "needs", "sources", "files", "recipe")
 FACTS = ("arch", "os", "os_version", "l4t", "soc", "sm", *LIBRARIES)
 JETPACK_PARTS = ("cuda", "cudnn", "tensorrt")
-JETPACK_PKGCONFIG = "/usr/lib/pkgconfig:/usr/lib/aarch64-linux-gnu/pkgconfig"
 
 
 class MissingLibraryError(JetforgeError):
@@ -132,10 +131,10 @@ class Planner:
         selected = {other: self.wishes.selects(other) for other in [OWN_OPENCV, *self.wishes.known]}
         known = {**selected, **options, **{fact: self.facts[fact] for fact in FACTS}, "version": self.version_of(name)}
         known |= {"name": name, "prefix": str(layout.PREFIXES / name), "gencode": sm.gencode(self.facts["sm"])}
-        known |= {"opencv_pkgconfig": JETPACK_PKGCONFIG, "sm_dotted": f"{self.facts['sm'] / 10:.1f}"}
+        known |= {"opencv_prefix": "/usr", "sm_dotted": f"{self.facts['sm'] / 10:.1f}"}
         if selected[OWN_OPENCV] and name != OWN_OPENCV:
             known["opencv"] = self.version_of(OWN_OPENCV)
-            known["opencv_pkgconfig"] = f"{layout.PREFIXES / OWN_OPENCV}/lib/pkgconfig"
+            known["opencv_prefix"] = str(layout.PREFIXES / OWN_OPENCV)
         for first in [name] if name in self.wishes.environments else environments[:1]:
             known["python"] = pythons.series_of(first, self.facts["python"])
             known["system_python"] = first == pythons.SYSTEM

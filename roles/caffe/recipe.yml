@@ -44,7 +44,6 @@ build_packages:
   - libboost-thread-dev
   - when: *opencv
     then:
-      - pkg-config
       - {when: {opencv_cuda: false}, then: libopencv-dev}
 
 own_files: [pkg-config.mk]
@@ -83,8 +82,8 @@ makefile_vars:
     variables:
       USE_OPENCV: "1"
       OPENCV_VERSION: "3" # which adds imgcodecs, as 4 needs too
-      OPENCV_INCLUDE: $(patsubst -I%,%,$(shell PKG_CONFIG_PATH=${opencv_pkgconfig} pkg-config --cflags-only-I opencv4))
-      OPENCV_LIB: $(patsubst -L%,%,$(shell PKG_CONFIG_PATH=${opencv_pkgconfig} pkg-config --libs-only-L opencv4))
+      OPENCV_INCLUDE: ${opencv_prefix}/include/opencv4
+      OPENCV_LIB: ${opencv_prefix}/lib
 
 steps:
   - run: [ln, -sf, *config, Makefile.config]

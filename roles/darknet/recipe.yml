@@ -31,13 +31,13 @@ uses:
 refusals:
   - when: {with_opencv: "true", opencv: <4}
     because: >-
-      It needs OpenCV 4, and this host has ${opencv}. Add opencv_cuda to jetson_frameworks, or set darknet_opencv: false.
+      It needs OpenCV 4, and this host has ${opencv}.
+      Add opencv_cuda to jetson_frameworks, or set darknet_opencv: false.
 
 build_packages:
   - make
   - when: *opencv
     then:
-      - pkg-config
       - {when: {opencv_cuda: false}, then: libopencv-dev}
 
 own_files: [pkg-config.mk]
@@ -57,17 +57,12 @@ makefile_vars:
       # The stubs stand in for the driver, which a root does not have on its library path.
       LDFLAGS: -lm -pthread -L${cuda_home}/lib64 -L${cuda_home}/lib64/stubs
   - {when: *cudnn, file: Makefile, variables: {CUDNN: "1"}}
-  - {when: *opencv, file: Makefile, variables: {OPENCV: "1"}}
+  - {when: *opencv, file: Makefile, variables: {OPENCV: "1", OPENCV_PREFIX: "${opencv_prefix}"}}
 
 steps:
   # Nothing in the Makefile makes the objects wait for their folder.
   - run: [mkdir, -p, obj]
-  - run:
-      - make
-      - -j${jobs}
-      - {when: *opencv, then: "PKG_CONFIG_PATH=${opencv_pkgconfig}"}
-      - libdarknet.so
-      - darknet
+  - run: [make, "-j${jobs}", libdarknet.so, darknet]
   - run: [make, -f, Makefile, -f, pkg-config.mk, "PREFIX=${prefix}", "VERSION=${version}", darknet.pc]
 
 kernels: true
@@ -89,7 +84,7 @@ links:
   - {path: /usr/share/darknet, target: "${prefix}/share"}
 
 cost:
-  - {memory: 300M, disk: 100M, installed: 10M, compiles: 75, core_minutes: 0.5}
+  - {memory: 300M, disk: 100M, installed: 10M, compiles: 75, core_minutes: 1}
   # Weights lie in the source's archive, the tree and the package.
   - {when: {weights: yolov3-tiny}, disk: 200M, installed: 45M}
   - {when: {weights: yolov3}, disk: 950M, installed: 280M}
