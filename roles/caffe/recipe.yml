@@ -106,10 +106,7 @@ install:
 python:
   modules: [python/caffe]
   provides: [caffe]
-  requires:
-    - protobuf
-    - six
-    - {when: {scikit_image: true}, then: scikit-image}
+  requires: [pillow, protobuf, six]
 
 links:
   - {path: /usr/bin/caffe, target: "${prefix}/bin/caffe.bin"}
@@ -124,8 +121,6 @@ links:
   - {path: /usr/lib/pkgconfig/caffe.pc, target: "${prefix}/lib/pkgconfig/caffe.pc"}
   - {path: /usr/include/caffe, target: "${prefix}/include/caffe"}
 
-cost:
-  - {memory: 1200M, disk: 350M, installed: 20M, compiles: 175, core_minutes: 15}
-  - {when: {scikit_image: true}, disk: 800M, installed: 250M}
+cost: {memory: 1200M, disk: 400M, installed: 40M, compiles: 175, core_minutes: 20}
 
 proof: [imported, cpu, gpu]

@@ -5,4 +5,3 @@ caffe_state: present
 caffe_cudnn: auto
 caffe_opencv: auto
 caffe_python: ""
-caffe_scikit_image: true

@@ -57,6 +57,9 @@ def imported() -> None:
 
 
 def cpu() -> None:
+    Path("orange.ppm").write_bytes(b"P6 1 1 255\n" + bytes([255, 102, 0]))
+    picture = caffe.io.resize_image(caffe.io.load_image("orange.ppm"), (2, 3))
+    check("an enlarged orange pixel", picture, numpy.tile([1, 0.4, 0], (2, 3, 1)))
     caffe.set_mode_cpu()
     convolve("CAFFE")
 

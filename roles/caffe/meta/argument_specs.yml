@@ -38,9 +38,3 @@ argument_specs:
           - pycaffe serves the system's Python alone. Where C(jetson_python) chooses another, name the system's here.
         type: raw
         default: ""
-      caffe_scikit_image:
-        description:
-          - Whether to install scikit-image and SciPy, which C(caffe.io.load_image), C(caffe.io.resize_image) and
-            C(caffe.Classifier) need.
-        type: bool
-        default: true
