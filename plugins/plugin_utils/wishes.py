@@ -21,7 +21,7 @@ OWN_OPENCV = "opencv_cuda"
 
 @dataclass(frozen=True)
 class Wish:
-    """`options` are the role's variables, without the role's prefix. `pythons` names the environments that it serves."""
+    """`options` are the role's variables, without the role's prefix. `pythons` are the environments it serves."""
 
     recipe: Recipe
     options: dict[str, Any]

@@ -62,6 +62,8 @@ build_packages:
   - {when: {features: ffmpeg}, then: [libavcodec-dev, libavformat-dev, libswscale-dev]}
   - {when: {features: gtk}, then: libgtk-3-dev}
 
+own_files: [submodules/data/__init__.py]
+
 substitutions:
   # By its plain name, nvcc waits for memory. Only CMake after 3.10 can be told that from outside.
   - file: opencv/cmake/OpenCVDetectCUDA.cmake
@@ -97,7 +99,7 @@ steps:
       - -DOPENCV_GENERATE_PKGCONFIG=ON
       - -DOPENCV_GENERATE_SETUPVARS=OFF
       - -DBUILD_APPS_LIST=version
-      - {when: {modules: true}, then: "-DBUILD_LIST=${modules} cudev python3 apps"}
+      - {when: {modules: true}, then: "-DBUILD_LIST=${modules} cudev python3"}
 
       - -DWITH_CUDA=ON
       - -DWITH_CUBLAS=ON
@@ -112,6 +114,7 @@ steps:
       - -DPYTHON3_NUMPY_INCLUDE_DIRS=${numpy_include}
       - -DCMAKE_LIBRARY_PATH=${python_prefix}/lib
       - -DOPENCV_PYTHON_INSTALL_PATH=${python_packages}
+      - -DOPENCV_PYTHON_EXTRA_MODULES_PATH=${tree}/submodules
 
       - -DBUILD_JAVA=OFF
       - -DBUILD_PERF_TESTS=OFF

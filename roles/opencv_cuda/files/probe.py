@@ -1,5 +1,6 @@
 """Proves OpenCV to one level: imported, cpu or gpu. Each interpreter that has its bindings runs this."""
 
+import ctypes
 import importlib
 import importlib.util
 import os
@@ -40,6 +41,7 @@ def load() -> Any:
             f"`import cv2` in {sys.executable} finds {place}, which hides the CUDA build. "
             "Remove it with the pip that installed it: pip uninstall opencv-python, or its -contrib or -headless kin."
         )
+    os.environ["OPENCV_LOG_LEVEL"] = "INFO"  # at which dnn tells of each layer that it leaves to the CPU
     return importlib.import_module("cv2")
 
 
@@ -62,7 +64,6 @@ def convolve(cv2: Any, backend: int, target: int) -> None:
 
 def convolve_with_cudnn(cv2: Any) -> None:
     """Where dnn cannot use CUDA, it gives the right answer on the CPU, and only logs that."""
-    getattr(cv2, "setLogLevel", lambda level: None)(4)
     streams = {number: os.dup(number) for number in (1, 2)}
     with Path("log").open("wb") as log:
         try:
@@ -70,9 +71,10 @@ def convolve_with_cudnn(cv2: Any) -> None:
                 os.dup2(log.fileno(), number)
             convolve(cv2, cv2.dnn.DNN_BACKEND_CUDA, cv2.dnn.DNN_TARGET_CUDA)
         finally:
+            ctypes.CDLL(None).fflush(None)
             for number, original in streams.items():
                 os.dup2(original, number)
-    fallback = re.search(r".*(switching to CPU|fallback to the CPU).*", Path("log").read_text())
+    fallback = re.search(r".*(switching to CPU|fallback to the CPU(?!.*__NetInputLayer__)).*", Path("log").read_text())
     if fallback:
         sys.exit(f"dnn did not run on the GPU: {fallback.group(0)}")
 

@@ -1,4 +1,4 @@
-"""Proves a Python environment to one level: imported or cpu. Its interpreter runs this, under the environment's name."""
+"""Proves a Python environment to one level: imported or cpu. Its interpreter runs this, under its name."""
 
 import importlib
 import importlib.util
