@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from . import archive, boards, disks, layers, roots, vm
+from . import archive, boards, disks, layers, opencv, roots, vm
 from .machine import CACHE, REPOSITORY, delete, require, run
 
 
@@ -42,7 +42,8 @@ class Fleet:
         `layout` has `boards`, `roots` and (virtual) `machines`, each by host name, and `vars` for all. A host may set
         `compiler` and `vars`; a board or a root `suite` and `layers`; a board `module` (nano, xavier), `native` (not
         emulated) and `podman` (more options, such as --memory); a machine `memory_mib`, and has 8 GiB of free disk.
-        `sources` gives a role the Debian suite and source package that hold its upstream archive.
+        `sources` gives a role the Debian suite and source package that hold its upstream archive, and `opencv` names
+        the release of opencv-contrib-python that holds OpenCV's.
         """
         self.down()
         require("openssh-client")
@@ -62,6 +63,7 @@ class Fleet:
             "jetson_store": str(self.store),
             "darknet_sources": {"darknet": str(archive.source("bookworm", "darknet"))},
             **{f"{role}_sources": str(archive.source(*where)) for role, where in layout.get("sources", {}).items()},
+            **({"opencv_cuda_sources": opencv.sources(layout["opencv"])} if "opencv" in layout else {}),
             **layout.get("vars", {}),
         }
         self.inventory.write_text(yaml.safe_dump({"all": {"vars": shared, "children": groups}}))

@@ -1,5 +1,6 @@
 """Libraries that only some scenarios need, on top of a cached root."""
 
+import ast
 import os
 import shutil
 import sys
@@ -12,11 +13,13 @@ from . import archive, cuda, roots
 from .machine import cached, run, say
 
 LIBRARIES = "usr/lib/aarch64-linux-gnu"
+CA_BUNDLE = "usr/local/share/lab-ca.crt"
 CUDNN = "9.7.1"
 CUDNN_WHEEL = f"nvidia-cudnn-cu12=={CUDNN}.26"
 # The rest of cuDNN is a gigabyte of GPU code, which it loads only once it has found a GPU.
 CUDNN_PARTS = ("libcudnn", "libcudnn_graph")
 OPENCV_MODULES = ("core", "imgproc", "imgcodecs", "videoio", "highgui")
+OPENCV_TOOLS = ("cmake", "pkg-config", "libeigen3-dev", "libjpeg-dev", "libpng-dev", "libtiff-dev")
 OPENCV_PC = """\
 Name: OpenCV
 Description: Open Source Computer Vision Library
@@ -26,11 +29,11 @@ Libs: {libraries}
 """
 
 
-def wheel(requirement: str, platform: str) -> Path:
+def wheel(requirement: str, platform: str, *more: str) -> Path:
     def make(into: Path) -> None:
         say(f"fetching {requirement} (once)")
         options = ["--no-deps", "--only-binary=:all:", f"--platform={platform}", f"--dest={into}"]
-        run(sys.executable, "-m", "pip", "download", *options, requirement)
+        run(sys.executable, "-m", "pip", "download", *options, *more, requirement)
 
     return next(cached(f"wheels/{requirement}-{platform}", make).glob("*.whl"))
 
@@ -76,8 +79,41 @@ def opencv(root: Path, suite: str, into: Path) -> None:
     closure(root, suite, into, "pkg-config", *(f"libopencv-{module}{soname}" for module in OPENCV_MODULES))
 
 
+def python(root: Path, suite: str, into: Path) -> None:
+    """The root's pip gets this machine's package index, and the CAs to reach it."""
+    settings = dict(line.split("=", 1) for line in run(sys.executable, "-m", "pip", "config", "list").splitlines())
+    index = settings.get(":env:.index-url") or settings.get("global.index-url")
+    lines = ["[global]", f"cert = /{CA_BUNDLE}", *([f"index-url = {ast.literal_eval(index)}"] if index else [])]
+    cuda.put(into / "tree/etc/pip.conf", "".join(f"{line}\n" for line in lines))
+    cuda.put(into / "tree" / CA_BUNDLE, Path("/etc/ssl/certs/ca-certificates.crt").read_text())
+    cuda.pack(into / "tree", into, "lab-pip-settings", "1")
+    closure(root, suite, into, "python3-dev", "python3-venv")
+
+
+def imaging(root: Path, suite: str, into: Path) -> None:
+    """What OpenCV's build needs. With no GPU nothing calls NPP or cuFFT, so NVIDIA's stubs stand for them."""
+    folder = Path(f"usr/local/cuda-{cuda.TOOLKITS[suite].version}/{cuda.TARGET}/lib")
+    (into / "tree" / folder).mkdir(parents=True)
+    for link in [*(root / folder).glob("libnpp*.so"), root / folder / "libcufft.so"]:
+        shutil.copy(link.parent / "stubs" / link.name, into / "tree" / folder / link.readlink().name)
+    cuda.pack(into / "tree", into, "lab-npp-stubs", "1")
+    closure(root, suite, into, "libthrust-dev", "libcu++-dev", *OPENCV_TOOLS)
+
+
+def cv2(root: Path, suite: str, into: Path) -> None:
+    """What Python, pkg-config and CMake find of a stock OpenCV, without the libraries behind it."""
+    (into / "debian").mkdir()
+    archive.download(suite, "arm64", into / "debian", "python3-opencv", "libopencv-dev")
+    for package in (into / "debian").glob("*.deb"):
+        run("dpkg-deb", "--extract", package, into / "tree")
+    shutil.rmtree(into / "tree/usr/bin")
+    cuda.pack(into / "tree", into, "libopencv-python", "1")
+
+
 # Each puts the packages that it adds to a root into a folder.
-LAYERS: dict[str, Callable[[Path, str, Path], None]] = {"cudnn": cudnn, "opencv": opencv}
+LAYERS: dict[str, Callable[[Path, str, Path], None]] = {
+    layer.__name__: layer for layer in (cudnn, opencv, python, imaging, cv2)
+}
 
 
 def add(root: Path, suite: str, layer: str) -> None:

@@ -11,6 +11,11 @@ releases:
 
 # By role and version: what was run in the `lab`, on a `gpu`, and only `compiled`. Add nothing that you have not seen.
 evidence:
+  opencv_cuda:
+    "4.14.0":
+      gpu: >-
+        NVIDIA H100, CUDA 13.0, cuDNN 9.14: every module, but without GStreamer, FFmpeg and GTK, which that machine
+        lacked. A build for sm_80 fails the probe.
   darknet:
     "20180914":
       lab: CUDA 11.8 and 12.4

@@ -204,6 +204,6 @@ links:
   - path: /usr/local/lib/cmake/opencv4/OpenCVConfig-version.cmake
     target: ${prefix}/lib/cmake/opencv4/OpenCVConfig-version.cmake
 
-cost: {memory: 3G, disk: 4G, installed: 600M, compiles: 1900, core_minutes: 120}
+cost: {memory: 2400M, disk: 1500M, installed: 280M, compiles: 1990, core_minutes: 75}
 
 proof: [imported, cpu, gpu]

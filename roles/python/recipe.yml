@@ -135,7 +135,7 @@ links:
   - {when: *built, path: "/usr/local/bin/${name}", target: "${prefix}/bin/${name}"}
 
 cost:
-  - {memory: 200M, disk: 250M, installed: 90M, compiles: 1, core_minutes: 0.5}
-  - {when: *built, memory: 400M, disk: 800M, installed: 250M, compiles: 330, core_minutes: 5}
+  - {memory: 200M, disk: 150M, installed: 80M, compiles: 1, core_minutes: 0.2}
+  - {when: *built, memory: 300M, disk: 550M, installed: 180M, compiles: 734, core_minutes: 3.2}
 
 proof: [imported, cpu]
