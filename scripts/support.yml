@@ -18,5 +18,19 @@ evidence:
         lacked. A build for sm_80 fails the probe.
   darknet:
     "20180914":
-      lab: CUDA 11.8 and 12.4
-      gpu: NVIDIA H200, CUDA 13.0, with and without cuDNN 9.19. Both builds for sm_110 fail the probe.
+      lab: CUDA 11.8 and 12.4, without cuDNN and OpenCV
+      gpu: >-
+        NVIDIA H200, CUDA 13.0, with and without cuDNN 9 and OpenCV 4.14. Builds for sm_110 fail the probe. On an H100,
+        yolov3-tiny gave the same output with and without cuDNN, and the video demo ran, on generated weights.
+      compiled: gcc 7.5, against cuDNN 8.6 and 9.7
+  caffe:
+    "20180821":
+      gpu: >-
+        NVIDIA H100, CUDA 13.0, cuDNN 9, OpenCV 4.14, Python 3.12. A build for sm_110 fails the probe. On an H200,
+        upstream's ten single-precision tests of the cuDNN convolution and deconvolution layers pass.
+      compiled: g++ 7.5, against cuDNN 8.6 and a beta of protobuf 3.0
+  nccl:
+    "2.29.7":
+      gpu: >-
+        NVIDIA H100, CUDA 13.0, every kernel. With a few kernels: a build for sm_110 fails the probe, and with NVML
+        hidden, two ranks on the one card all-reduce over loopback.

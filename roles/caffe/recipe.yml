@@ -121,6 +121,6 @@ links:
   - {path: /usr/lib/pkgconfig/caffe.pc, target: "${prefix}/lib/pkgconfig/caffe.pc"}
   - {path: /usr/include/caffe, target: "${prefix}/include/caffe"}
 
-cost: {memory: 1200M, disk: 400M, installed: 40M, compiles: 175, core_minutes: 20}
+cost: {memory: 1200M, disk: 350M, installed: 40M, compiles: 175, core_minutes: 12}
 
 proof: [imported, cpu, gpu]

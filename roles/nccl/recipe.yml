@@ -71,6 +71,8 @@ links:
   - {path: /usr/lib/pkgconfig/nccl.pc, target: "${prefix}/lib/pkgconfig/nccl.pc"}
   - {path: /usr/include/nccl.h, target: "${prefix}/include/nccl.h"}
 
-cost: {memory: 1G, disk: 500M, installed: 60M, compiles: 170, core_minutes: 45}
+cost:
+  - {memory: 550M, disk: 400M, installed: 40M, compiles: 170, core_minutes: 35}
+  - {when: {functions: true}, compiles: 60, core_minutes: 6}
 
 proof: [imported, gpu]
