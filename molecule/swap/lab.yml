@@ -1,0 +1,5 @@
+---
+machines:
+  nano: {memory_mib: 384}
+vars:
+  jetson_required_proof: cpu
