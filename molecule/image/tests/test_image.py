@@ -1,16 +1,15 @@
 """In order: runs that end badly, the image as a file, the image as two boards, and a root folder."""
 
 import json
-import os
-import signal
 import subprocess
+import time
 from pathlib import Path
 
 import jmespath
 
 from lab import disks, roots
 from lab.machine import run
-from tests.builds import wait_until
+from tests.builds import kill, wait_until
 
 PLAYBOOK = "playbooks/golden_image.yml"
 
@@ -34,10 +33,13 @@ def test_check_mode_writes_nothing(fleet, order):
 
 
 def test_a_killed_run_leaves_no_loop_device(fleet, order):
-    with fleet.launch(*order.arguments, playbook=PLAYBOOK) as process:
-        wait_until(lambda: in_use(fleet))
-        os.killpg(process.pid, signal.SIGKILL)
-    wait_until(lambda: not in_use(fleet))
+    controller = fleet.launch(*order.arguments, playbook=PLAYBOOK)
+    wait_until(lambda: in_use(fleet), controller)
+    kill(controller)
+    deadline = time.monotonic() + 60
+    while in_use(fleet):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
     assert not order.output.exists()
 
 

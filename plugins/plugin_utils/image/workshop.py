@@ -183,7 +183,8 @@ class Workshop:
         with ThreadPoolExecutor() as pool:
             digest = pool.submit(files.digest, source)
             base.unpack(source, layout, self.frame, self.app.path)
-            self.app.check("-y" if self.settings.repair else "-p")
+            # A dump's free blocks hold old data, which would take up this machine's disk.
+            self.app.check("-y" if self.settings.repair else "-p", "-E", "discard")
             notes = {"features": sorted(self.app.features()), "card_gb": output.nominal_card(layout.end)}
             self.app.grow(space)
             files.write_json(self.notes, {**notes, "base": {"name": source.name, "sha256": digest.result()}})
