@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import List, Optional
 
-from . import files, layout, swap, swap_file
+from . import files, swap, swap_file
 from .errors import JetforgeError
 from .job import Job, all_jobs
 
@@ -28,12 +28,17 @@ def _left(job: Job) -> List[Path]:
     return [path for path in paths if path.exists() or swap_file.scratch_of(path).exists()]
 
 
+def boot_rule() -> str:
+    """Each name is spelt out, because systemd lists no folder behind a link, such as a job's work."""
+    paths = [_path(Job("*"), purpose) for purpose in (PLANNED, RELIEF)]
+    return "".join(f"r! {path}\nr! {swap_file.scratch_of(path)}\n" for path in paths)
+
+
 def add(job: Job, size: int, purpose: str) -> bool:
     """Return False where the job has that swap already."""
     if _path(job, purpose).exists():
         return False
-    pattern = layout.JOBS / "*" / job.work.name / _path(job, "*").name
-    files.write(BOOT_RULE, f"r! {pattern}\nr! {swap_file.scratch_of(pattern)}\n".encode())
+    files.write(BOOT_RULE, boot_rule().encode())
     swap.create(_path(job, purpose), size)
     return True
 

@@ -101,7 +101,7 @@ def test_a_build_with_swap_loses_its_power_and_the_next_run_finishes_it(fleet, h
     machine.boot(MEMORY_MIB)
     assert areas(host) == {}
     assert build_swap_files(host) == []
-    print("The cut left:", host.check_output(f"wc --bytes {generated}"))
+    assert host.run(f"test -s {generated}").failed, "the cut lost no data, so it proves nothing"
 
     assert "resuming" in fleet.play(*HUNGRY)
     assert host.check_output("hungry") == f"42 {first_boot}", "a finished compile was repeated"

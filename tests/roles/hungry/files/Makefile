@@ -10,6 +10,4 @@ main.o: main.c
 # While it is held, this file's name is on the disk and its text is not: a power cut leaves it empty, and newer than all.
 answer.c: main.o
 	python3 feed.py
-	echo 'int answer = 42;' > $@
-	sync .
-	while [ -e /run/hungry-waits ]; do sleep 1; done
+	while rm -f $@; echo 'int answer = 42;' > $@; sync .; [ -e /run/hungry-waits ]; do sleep 3; done
