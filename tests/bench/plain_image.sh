@@ -23,7 +23,7 @@ cp "$role"/files/* root/tmp/
 chroot root env -i PATH=/usr/sbin:/usr/bin:$cuda/bin sh -ec "
     useradd --create-home --groups=sudo,video robot
     cd /tmp/darknet*
-    for patch in ../*.patch; do patch --strip=1 --input \$patch; done
+    for patch in ../find-shared-files.patch ../cuda-13.patch; do patch --strip=1 --input \$patch; done
     mkdir obj
     make -j$(nproc) libdarknet.so darknet GPU=1 CC=gcc-$gcc CPP=g++-$gcc NVCC='nvcc -ccbin gcc-$gcc' \
         ARCH='-gencode arch=compute_53,code=sm_53' COMMON='-DGPU -Iinclude/ -Isrc/ -I$cuda/include' \
@@ -32,6 +32,7 @@ chroot root env -i PATH=/usr/sbin:/usr/bin:$cuda/bin sh -ec "
     cp -r darknet libdarknet.so include/darknet.h cfg data $prefix
     ln -s $prefix/darknet /usr/bin/
     ln -s $prefix/libdarknet.so /usr/lib/
+    ln -s $prefix /usr/share/darknet
     python3 ../probe.py imported
     python3 ../probe.py cpu
 "
