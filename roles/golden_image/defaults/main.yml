@@ -1,15 +1,16 @@
 ---
-image_base: ""
-image_output: ""
-image_user: jetson
-image_ssh_keys: []
-image_password_hash: ""
-image_hostname: jetson
-image_tasks: ""
-image_remove: []
-image_card_gb: 0
-image_free_space: 256M
-image_work_space: auto
-image_compression_level: 3
-image_repair: false
-image_keep_work: false
+# The prefix is image_, since these are typed on a command line.
+image_base: "" # noqa: var-naming[no-role-prefix]
+image_output: "" # noqa: var-naming[no-role-prefix]
+image_user: jetson # noqa: var-naming[no-role-prefix]
+image_ssh_keys: [] # noqa: var-naming[no-role-prefix]
+image_password_hash: "" # noqa: var-naming[no-role-prefix]
+image_hostname: jetson # noqa: var-naming[no-role-prefix]
+image_tasks: "" # noqa: var-naming[no-role-prefix]
+image_remove: [] # noqa: var-naming[no-role-prefix]
+image_card_gb: 0 # noqa: var-naming[no-role-prefix]
+image_free_space: 256M # noqa: var-naming[no-role-prefix]
+image_work_space: auto # noqa: var-naming[no-role-prefix]
+image_compression_level: 3 # noqa: var-naming[no-role-prefix]
+image_repair: false # noqa: var-naming[no-role-prefix]
+image_keep_work: false # noqa: var-naming[no-role-prefix]
