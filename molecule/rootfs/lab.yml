@@ -1,0 +1,3 @@
+---
+roots:
+  image:
