@@ -12,6 +12,7 @@ from typing import Any
 from ...module_utils import files, l4t, processes
 from ...module_utils.commands import run
 from ...module_utils.errors import JetforgeError
+from ...module_utils.layout import PROOFS
 from ...module_utils.rootfs import Root
 from ...module_utils.sizes import human
 from .. import sandbox
@@ -63,6 +64,8 @@ class Workshop:
                 self._open_image()
             box = sandbox.start(self.run_folder, str(self.root), sandbox.Partition(), self.controller)
             self._check_root(box.root)
+            # A dump's proofs were of another board, with its GPU.
+            seal.delete(box.root, [f"{PROOFS}/*"])
             if self.settings.account:
                 account.create(box, self.settings.account)
             return boot.missing_packages(box.root, has_user=bool(self.settings.account))

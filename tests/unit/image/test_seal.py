@@ -78,3 +78,9 @@ def test_with_no_credentials_the_wizard_stays_and_names_the_host(folder, worksho
     settings = json.loads(Root(folder).text(first_boot.SETTINGS))
     assert (settings["hostname"], settings["swap"]["size_bytes"]) == (None, 6 << 30)
     assert shop.warnings == []
+
+
+def test_a_dump_does_not_pass_on_its_boards_proofs(folder, workshop):
+    put(folder / "var/lib/jetforge/proofs/darknet.json", '{"level": "gpu"}')
+    workshop(image_base=folder, image_output="").open()
+    assert not list(folder.glob("var/lib/jetforge/proofs/*"))
