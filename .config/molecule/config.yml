@@ -26,6 +26,5 @@ verifier:
   name: testinfra
   options:
     ansible-inventory: ${JETFORGE_LAB:-/var/cache/jetforge-lab}/fleets/${MOLECULE_SCENARIO_NAME}/hosts.yml
-    exitfirst: true
     verbose: true
     durations: "0"

@@ -11,10 +11,10 @@ PROVED = "reached the proof level cpu"
 EACH_ONCE = {"main.o": 1, "on_cpu.o": 1, "on_gpu.o": 1}
 
 
-def mid_build(fleet, *arguments, objects=2, **where):
+def mid_build(fleet, *arguments, **where):
     controller = fleet.launch("-l", "nano1", *arguments)
     witness = Witness(fleet.board("nano1"), controller, **where)
-    wait_until(lambda: len(witness.compiles()) >= objects, controller, pause_s=0.3)
+    wait_until(lambda: len(witness.compiles()) >= 2, controller, pause_s=0.3)
     return controller, witness
 
 
@@ -29,24 +29,24 @@ def test_the_controller_is_killed_and_another_attaches_from_another_host(fleet):
 
 def test_the_board_is_killed_mid_build(fleet):
     board = fleet.board("nano1")
-    controller, witness = mid_build(fleet, objects=40)
+    controller, witness = mid_build(fleet, *saxpy(8))
     board.kill()
-    assert "UNREACHABLE" in controller.communicate()[0]
+    assert "The builder cannot be reached" in one_line(controller.communicate()[0])
     board.start()
-    finished = len(witness.compiles())
+    assert "on_gpu.o" not in witness.compiles()
     # A container keeps what was not synced. A card does not, and leaves a fresh-looking, empty object.
-    board.path(f"{witness.tree}/obj/darknet.o").write_bytes(b"")
-    output = fleet.play("-l", "nano1")
-    assert "resuming darknet" in output
+    board.path(f"{witness.tree}/on_gpu.o").write_bytes(b"")
+    output = fleet.play("-l", "nano1", *saxpy(8))
+    assert "resuming saxpy" in output
     assert PROVED in output
-    assert finished < len(witness.compiles()) == 73
-    assert set(witness.compiles().values()) == {1}
+    assert witness.compiles() == EACH_ONCE
 
 
 def test_the_board_is_killed_mid_install(fleet):
     board = fleet.board("nano2")
     unpacked, init = board.path("/opt/jetforge/darknet/share/data"), int(board.inspect("{{.State.Pid}}"))
-    controller = fleet.launch("-l", "nano2")
+    # darknet's 900 files take long enough to unpack.
+    controller = fleet.launch("-l", "nano2", "-e", "jetson_builders=pc")
     wait_until(unpacked.exists, controller, pause_s=0.005)
     os.kill(init, signal.SIGKILL)
     controller.communicate()
@@ -83,13 +83,13 @@ def test_a_stored_artifact_is_damaged(fleet):
 
 
 def test_two_controllers_run_at_once(fleet):
-    controllers = [fleet.launch(*saxpy(6)) for _ in range(2)]
+    controllers = [fleet.launch("-l", "nanos", *saxpy(6)) for _ in range(2)]
     witness = Witness(fleet.board("nano1"), controllers[0])
     outputs = [controller.communicate()[0] for controller in controllers]
     assert [controller.returncode for controller in controllers] == [0, 0], outputs
     assert witness.compiles() == EACH_ONCE
     assert "".join(outputs).count("saxpy is built and stored") == 1
-    assert fleet.play(*saxpy(6)).count("already there, proved to cpu") == 2
+    assert fleet.play("-l", "nanos", *saxpy(6)).count("already there, proved to cpu") == 2
 
 
 def test_a_build_is_cancelled(fleet):
