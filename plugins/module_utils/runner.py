@@ -16,7 +16,6 @@ from . import (
     files,
     native,
     placeholders,
-    processes,
     resources,
     sizes,
     steps,
@@ -166,8 +165,7 @@ class Runner:
             self.state["jobs"] = len(self.governor.running)
             self.save()
         if now - self.checkpointed >= CHECKPOINT_S:
-            held = processes.open_files(processes.marked(steps.MARK, str(self.job.folder)))
-            self.ledger.checkpoint_settled(held | self.governor.outputs())
+            self.ledger.checkpoint_settled(steps.files_in_use(self.job) | self.governor.outputs())
             self.checkpointed = time.monotonic()
 
     def enter(self, phase: str) -> None:

@@ -9,13 +9,13 @@ import shutil
 import subprocess
 import time
 from pathlib import Path
-from typing import Any, Callable, Dict, List, Mapping
+from typing import Any, Callable, Dict, List, Mapping, Set
 
 from . import layout, processes, tree
 from .errors import JetforgeError
 from .governor import Governor
 from .job import Job
-from .users import become
+from .users import become, looking_as
 
 MARK = "JETFORGE_JOB"
 ALIASES = {"cc": "gcc", "c++": "g++"}
@@ -28,11 +28,17 @@ OPEN_FILES = 65536
 def kill_leftovers(job: Job) -> None:
     """End what outlived a runner that was killed, or a step that was cancelled."""
     while True:
-        pids = processes.marked(MARK, str(job.folder))
+        with looking_as(layout.BUILD_USER):
+            pids = processes.marked(MARK, str(job.folder))
         if not pids:
             return
         processes.kill(pids)
         time.sleep(WATCH_S)
+
+
+def files_in_use(job: Job) -> Set[str]:
+    with looking_as(layout.BUILD_USER):
+        return processes.open_files(processes.marked(MARK, str(job.folder)))
 
 
 def raise_open_file_limit() -> None:
