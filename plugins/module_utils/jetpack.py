@@ -27,7 +27,7 @@ class Outcome(NamedTuple):
 
 
 def _flag_is_ours() -> bool:
-    return FIRMWARE_FLAG.is_symlink() and os.readlink(str(FIRMWARE_FLAG)) == str(FLAG_TARGET)  # noqa: PTH115
+    return FIRMWARE_FLAG.is_symlink() and os.readlink(str(FIRMWARE_FLAG)) == str(FLAG_TARGET)
 
 
 @contextlib.contextmanager

@@ -27,7 +27,7 @@ class Root:
                 del done[-1:]
             elif name not in ("", "."):
                 try:
-                    target = os.readlink(str(self.path.joinpath(*done, name)))  # noqa: PTH115
+                    target = os.readlink(str(self.path.joinpath(*done, name)))
                 except OSError:
                     done.append(name)
                     continue

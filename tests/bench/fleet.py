@@ -11,7 +11,8 @@ BOARDS = [f"nano{number}" for number in range(1, 9)]
 BY_HAND = r"""
 cd /home/jetson && tar -xf darknet.tar.xz && cd darknet
 sed -i -e 's/^GPU=0/GPU=1/' -e 's/^CC=gcc/CC=gcc-11/' -e 's/^CPP=g++/CPP=g++-11/' Makefile
-PATH=/usr/local/cuda/bin:$PATH make -j8 NVCC='nvcc -ccbin g++-11' ARCH='-gencode arch=compute_53,code=[sm_53,compute_53]'
+export PATH=/usr/local/cuda/bin:$PATH
+make -j8 NVCC='nvcc -ccbin g++-11' ARCH='-gencode arch=compute_53,code=[sm_53,compute_53]'
 ./darknet
 """
 

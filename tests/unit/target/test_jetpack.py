@@ -102,7 +102,7 @@ def test_after_a_crash_the_flag_cannot_outlast_a_boot_and_the_next_run_finishes(
     with pytest.raises(Killed):
         converge(host, "cuda")
     assert host.packages()["cuda-nvcc-12-6"] == "1"
-    assert os.readlink(str(host.path(FLAG))).startswith("/run/")  # noqa: PTH115
+    assert os.readlink(str(host.path(FLAG))).startswith("/run/")
     assert converge(host, "cuda")["changed"] is True
     assert host.packages()["cuda-toolkit-12-6"] == "1"
     assert not os.path.lexists(str(host.path(FLAG)))
