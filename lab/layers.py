@@ -19,7 +19,6 @@ CUDNN_WHEEL = f"nvidia-cudnn-cu12=={CUDNN}.26"
 # The rest of cuDNN is a gigabyte of GPU code, which it loads only once it has found a GPU.
 CUDNN_PARTS = ("libcudnn", "libcudnn_graph")
 OPENCV_MODULES = ("core", "imgproc", "imgcodecs", "videoio", "highgui")
-OPENCV_TOOLS = ("cmake", "pkg-config", "libeigen3-dev", "libjpeg-dev", "libpng-dev", "libtiff-dev")
 OPENCV_PC = """\
 Name: OpenCV
 Description: Open Source Computer Vision Library
@@ -87,7 +86,6 @@ def python(root: Path, suite: str, into: Path) -> None:
     cuda.put(into / "tree/etc/pip.conf", "".join(f"{line}\n" for line in lines))
     cuda.put(into / "tree" / CA_BUNDLE, Path("/etc/ssl/certs/ca-certificates.crt").read_text())
     cuda.pack(into / "tree", into, "lab-pip-settings", "1")
-    closure(root, suite, into, "python3-dev", "python3-venv")
 
 
 def imaging(root: Path, suite: str, into: Path) -> None:
@@ -97,7 +95,7 @@ def imaging(root: Path, suite: str, into: Path) -> None:
     for link in [*(root / folder).glob("libnpp*.so"), root / folder / "libcufft.so"]:
         shutil.copy(link.parent / "stubs" / link.name, into / "tree" / folder / link.readlink().name)
     cuda.pack(into / "tree", into, "lab-npp-stubs", "1")
-    closure(root, suite, into, "libthrust-dev", "libcu++-dev", *OPENCV_TOOLS)
+    closure(root, suite, into, "libthrust-dev", "libcu++-dev")
 
 
 def cv2(root: Path, suite: str, into: Path) -> None:
