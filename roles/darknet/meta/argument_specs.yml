@@ -3,8 +3,8 @@ argument_specs:
   main:
     short_description: Install darknet (pjreddie) with CUDA
     description:
-      - Builds darknet for the board's GPU alone, with cuDNN and OpenCV where the board has them, and
-        installs the package C(jetforge-darknet).
+      - Builds darknet for the board's GPU alone, with cuDNN and OpenCV where the board has them, and installs the
+        package C(jetforge-darknet).
       - C(darknet) runs from any folder. A relative path such as C(cfg/yolov3-tiny.cfg) or C(data/dog.jpg) that is not in
         the current folder is looked for in C(/usr/share/darknet).
       - Programs that use the library compile with C(pkg-config --cflags --libs darknet).

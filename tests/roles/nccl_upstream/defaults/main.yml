@@ -1,0 +1,2 @@
+---
+nccl_upstream_functions: ""
