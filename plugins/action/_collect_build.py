@@ -57,10 +57,10 @@ class ActionModule(BuildAction):
         """The build does not need SSH, so a dropped connection is worth a few more tries."""
         for pause in RECONNECT_PAUSES_S:
             try:
-                return self.call("_build", step="wait", name=name, seconds=PROGRESS_S)
+                return self.call("_watch", name=name, seconds=PROGRESS_S)
             except AnsibleConnectionFailure:
                 time.sleep(pause)
-        return self.call("_build", step="wait", name=name, seconds=PROGRESS_S)
+        return self.call("_watch", name=name, seconds=PROGRESS_S)
 
     def collect(self, order: Order, state: dict[str, Any], store: Store) -> None:
         if state["status"] == "failed":

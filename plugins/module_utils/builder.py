@@ -21,7 +21,7 @@ BALLAST_SIZE = 4 << 20
 def answer(step: str, name: str = "", **request: Any) -> Any:
     if step == "cancel":
         return cancel(**request)
-    acts: Dict[str, Callable[..., Any]] = {"prepare": prepare, "start": start, "wait": Job.wait, "discard": delete}
+    acts: Dict[str, Callable[..., Any]] = {"prepare": prepare, "start": start, "discard": delete}
     return acts[step](Job(name), **request)
 
 

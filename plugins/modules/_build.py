@@ -4,7 +4,7 @@
 
 DOCUMENTATION = r"""
 module: _build
-short_description: Start, watch, discard or cancel a detached build
+short_description: Start, discard or cancel a detached build
 description: Private to the C(recipe) role.
 options:
   request:
