@@ -1,6 +1,6 @@
 """Eight Nanos from nothing to darknet, in CPU-seconds over all boards, against the manual steps on each."""
 
-import shutil
+import lzma
 
 from lab import archive
 from tests.bench.report import report
@@ -9,9 +9,10 @@ from tests.bench.timing import lab
 BOARDS = [f"nano{number}" for number in range(1, 9)]
 # The eLinux page's steps, less the download, cuDNN and OpenCV, which our build has none of either.
 BY_HAND = r"""
-cd /home/jetson && tar -xf darknet.tar.xz && cd darknet
+cd /home/jetson && tar -xf darknet.tar && cd darknet
 sed -i -e 's/^GPU=0/GPU=1/' -e 's/^CC=gcc/CC=gcc-11/' -e 's/^CPP=g++/CPP=g++-11/' Makefile
 export PATH=/usr/local/cuda/bin:$PATH
+mkdir obj
 make -j8 NVCC='nvcc -ccbin g++-11' ARCH='-gencode arch=compute_53,code=[sm_53,compute_53]'
 ./darknet
 """
@@ -23,7 +24,8 @@ def main():
         def used(hosts):
             return sum(fleet.board(host).cpu_seconds() for host in hosts)
 
-        shutil.copy(archive.source("bookworm", "darknet"), fleet.board("manual").path("/home/jetson/darknet.tar.xz"))
+        source = lzma.decompress(archive.source("bookworm", "darknet").read_bytes())
+        fleet.board("manual").path("/home/jetson/darknet.tar").write_bytes(source)
         before = used(["manual"])
         fleet.board("manual").execute("runuser", "-u", "jetson", "--", "sh", "-ec", BY_HAND)
         one_by_hand = used(["manual"]) - before
