@@ -70,7 +70,7 @@ def compare(name, suite, variables):
 
 
 def cross_build():
-    """Return the seconds that make takes for the same files with no root, no qemu and no pipeline: the limit."""
+    """Time make on the same files with no root, no qemu and no pipeline: the limit."""
     toolkit = cuda.TOOLKITS["bookworm"]
     gcc, gxx = (f"aarch64-linux-gnu-{name}-{toolkit.gcc}" for name in ("gcc", "g++"))
     require(f"g++-{toolkit.gcc}-aarch64-linux-gnu", "make", "patch")
@@ -99,15 +99,16 @@ def cross_build():
             "-lcuda -lcudart -lcublas -lcurand -lstdc++",
         }
         settings = [f"-j{len(os.sched_getaffinity(0))}", *(f"{key}={value}" for key, value in variables.items())]
-        start = time.monotonic()
+        start = os.times()
         run("make", *settings, "libdarknet.so", "darknet", cwd=tree)
-        return time.monotonic() - start
+        end = os.times()
+    return {"cross_s": round(end.elapsed - start.elapsed, 2), "cross_cpu_s": round(sum(end[:4]) - sum(start[:4]), 1)}
 
 
 def darknet():
-    cross_s = cross_build()
+    cross = cross_build()
     figures = compare("darknet", "bookworm", {})
-    return {**figures, "cross_s": round(cross_s, 2), "steps_over_cross": round(figures["ours_steps_s"] / cross_s, 2)}
+    return {**figures, **cross, "steps_over_cross": round(figures["ours_steps_s"] / cross["cross_s"], 2)}
 
 
 def trixie():
