@@ -11,7 +11,7 @@ BOARDS = [f"nano{number}" for number in range(1, 9)]
 BY_HAND = r"""
 cd /home/jetson && tar -xf darknet.tar && cd darknet
 sed -i -e 's/^GPU=0/GPU=1/' -e 's/^CC=gcc/CC=gcc-11/' -e 's/^CPP=g++/CPP=g++-11/' Makefile
-export PATH=/usr/local/cuda/bin:$PATH
+export PATH=/usr/local/cuda/bin:$PATH LIBRARY_PATH=/usr/local/cuda/lib64/stubs
 mkdir obj
 make -j8 NVCC='nvcc -ccbin g++-11' ARCH='-gencode arch=compute_53,code=[sm_53,compute_53]'
 ./darknet
