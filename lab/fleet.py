@@ -89,7 +89,7 @@ class Fleet:
         require("bubblewrap")
         roots.copy(root_of(host), self.root(name))
         connection = {"ansible_connection": "jetforge.jetson.rootfs", "ansible_host": str(self.root(name))}
-        return connection | host.get("vars", {})
+        return {**connection, **host.get("vars", {})}
 
     def add_machine(self, name: str, host: dict[str, Any]) -> dict[str, Any]:
         machine, password = self.machine(name), secrets.token_hex(8)
@@ -100,7 +100,7 @@ class Fleet:
         """
         disks.shell(machine.disk, script, self.key.with_suffix(".pub"), password)
         machine.boot(host.get("memory_mib", vm.MEMORY_MIB))
-        return machine.variables() | {"ansible_become_password": password} | host.get("vars", {})
+        return {**machine.variables(), "ansible_become_password": password, **host.get("vars", {})}
 
     def down(self) -> None:
         for folder in self.folder.glob("machines/*"):

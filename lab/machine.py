@@ -29,7 +29,7 @@ def run(*argv: str | Path, **options: Any) -> str:
     result = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False, **options)
     if result.returncode:
         raise RuntimeError(f"{' '.join(map(str, argv))} failed:\n{result.stdout[-4000:]}{result.stderr[-4000:]}")
-    return result.stdout
+    return str(result.stdout)
 
 
 @contextlib.contextmanager

@@ -29,7 +29,7 @@ def on_record(framework: str) -> Optional[Dict[str, Any]]:
 
 def ruled_out(record: Dict[str, Any]) -> bool:
     """Whether the probe says that the host, and not the build, keeps it from the next level."""
-    return RULED_OUT in (record["reason"] or "")
+    return RULED_OUT in (record.get("reason") or "")
 
 
 def forget(framework: str) -> None:
