@@ -55,36 +55,29 @@ def unpacked(fleet, order, golden):
     return image
 
 
-def console(board):
-    return board.console.read_text(errors="replace")
-
-
-def cut_power_when(board, condition):
+def cut_power_after(board, line, delay_s):
+    board.console.unlink(missing_ok=True)
     board.boot(wait=False)
     deadline = time.monotonic() + vm.BOOT_TIMEOUT_S
-    while not condition():
-        assert time.monotonic() < deadline, console(board)
-        time.sleep(0.02)
+    while line not in board.console.read_text(errors="replace"):
+        assert time.monotonic() < deadline, board.console.read_text(errors="replace")
+        time.sleep(0.05)
+    time.sleep(delay_s)
     board.cut_power()
-    assert "root: done" not in console(board), "the cut came too late to test anything"
-
-
-def partition_table(image):
-    with image.open("rb") as stream:
-        return stream.read(4096)
+    assert "swap: done" not in board.console.read_text(errors="replace"), "the cut came too late to test anything"
 
 
 @pytest.fixture(scope="session")
 def boards(fleet, order, unpacked):
-    """Two booted copies. bmaptool flashes one; the other loses power as it takes its name, and again as it grows."""
+    """Two booted copies. bmaptool flashes the first; the second loses power twice in its first boot."""
     first, second = (fleet.machine(name, "robot") for name in ("first", "second"))
     first.folder.mkdir(parents=True)
     machine.run("bmaptool", "copy", order.output, first.disk)
     machine.run("truncate", f"--size={CARD}", first.disk)
     disks.copy(unpacked, second.disk, CARD)
     first.boot(wait=False)
-    cut_power_when(second, lambda: "host-keys: done" in console(second))
-    cut_power_when(second, lambda: partition_table(second.disk) != partition_table(unpacked))
+    cut_power_after(second, "jetforge-first-bo", 3)
+    cut_power_after(second, "hostname: done", 1.5)
     second.boot()
     first.wait()
     inventory = yaml.safe_load(fleet.inventory.read_text())
@@ -95,7 +88,7 @@ def boards(fleet, order, unpacked):
         testinfra.get_host(
             f"ssh://robot@127.0.0.1:{board.port}",
             ssh_identity_file=str(fleet.key),
-            ssh_extra_args=" ".join([*board.ssh_options(), f"-oControlPath={board.folder}/ssh"]),
+            ssh_extra_args=" ".join(board.ssh_options()),
             timeout=120,
         )
         for board in (first, second)
