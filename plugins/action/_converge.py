@@ -18,7 +18,10 @@ def shortfall(task: Task, record: dict[str, Any]) -> str | None:
         return None
     text = f"Its proof, as {record['user']}, failed at {record['stopped_at']}: {record['reason']}"
     if record["stopped_at"] == "gpu" and not proof.ruled_out(record):
-        text += "\nIs that user in the video group? For a host with no GPU, set jetson_required_proof: cpu."
+        text += (
+            "\nIf it found no GPU, put that user in the video group or, for a host that has none, set "
+            "jetson_required_proof: cpu. If it found no kernel image, check jetson_sm."
+        )
     return text
 
 
