@@ -33,6 +33,7 @@ class Compile:
         self.evicted = False
         self.alone = False
         self.relieved = False
+        self.from_far_end = False
 
 
 class Governor:
@@ -138,7 +139,14 @@ class Governor:
         if self.waiting[0].alone or any(job.alone or job.evicted for job in self.running.values()):
             return None
         room = self.available() - self.reserve - self.promised()
-        return next((job for job in self.waiting if (job.needs or self.reserve // 2) <= room), None)
+        fitting = [job for job in self.waiting if (job.needs or self.reserve // 2) <= room]
+        if not fitting or fitting[0].needs:
+            return fitting[0] if fitting else None
+        # Neighbours in a build tend to weigh alike, so half of the cores take from the far end of the queue.
+        far = 2 * sum(job.from_far_end for job in self.running.values()) < len(self.running)
+        job = fitting[-1 if far else 0]
+        job.from_far_end = far
+        return job
 
     def promised(self) -> int:
         """What the running compiles are known to need and have not taken yet."""
