@@ -63,6 +63,16 @@ from ..module_utils.errors import JetforgeError
 from ..plugin_utils import sandbox
 
 display = Display()
+MODULE_MARKER = b"\n_ANSIBALLZ_WRAPPER = True"
+BYTECODE_CACHE = Path(__file__).parents[1] / "module_utils/bytecode_cache.py"
+
+
+def with_bytecode_cache(module: bytes) -> bytes:
+    """Any input but a pipelined module stays as it is."""
+    head, marker, rest = module.partition(MODULE_MARKER)
+    if not marker or head.count(b"\n") > 2:
+        return module
+    return head + f"\nexec({BYTECODE_CACHE.read_text()!r}, {{'__name__': '__main__'}})".encode() + marker + rest
 
 
 def as_user(user: str | None, command: str) -> str:
@@ -101,7 +111,7 @@ class Connection(ConnectionBase):
         return self.sandbox().run(["/bin/sh", "-c", command], **streams)
 
     def exec_command(self, cmd: str, in_data: bytes | None = None, sudoable: bool = True) -> tuple[int, bytes, bytes]:
-        result = self._run(cmd, input=in_data or b"", stdout=subprocess.PIPE)
+        result = self._run(cmd, input=with_bytecode_cache(in_data or b""), stdout=subprocess.PIPE)
         return result.returncode, result.stdout, result.stderr
 
     def _copy(self, command: str, **streams: Any) -> None:
