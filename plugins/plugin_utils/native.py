@@ -1,5 +1,6 @@
 """Lets a build in an emulated root run x86 builds of the same tools. See docs/root-hosts.md."""
 
+import contextlib
 import functools
 import hashlib
 import json
@@ -14,7 +15,7 @@ from ..module_utils import dpkg_status, files
 from ..module_utils.commands import run
 from ..module_utils.errors import JetforgeError
 from . import native_bundle, native_tools
-from .native_archive import Archive, os_release, revision
+from .native_archive import Archive, Candidate, os_release, revision
 from .native_binds import FILES, OWN_USR, Bind, Binder
 from .native_compare import Comparison
 from .native_tools import GCC_PARTS, Tool
@@ -33,16 +34,39 @@ class Supplier:
 
     def __init__(self, box: Sandbox, store: Store, archive: Callable[[], Archive], runtime: Tool) -> None:
         self.box, self.store, self.archive, self.runtime = box, store, functools.cache(archive), runtime
+        self.resolved: dict[str, list[Candidate]] = {}
 
-    def fetch(self, tool: Tool, name: str) -> Entry:
+    def entry_name(self, tool: Tool) -> str:
+        release = os_release(self.box.root, "VERSION_CODENAME")
+        identity = [release, tool.packages, sorted(tool.programs), native_bundle.EDITS]
+        return f"{release}-{tool.name.lower().replace(' ', '-')}-{fingerprint(identity)}"
+
+    def packages(self, tool: Tool) -> list[Candidate]:
         if self.store.offline:
             raise JetforgeError("the store has no x86 build of it, and jetson_offline is set")
-        archive = self.archive()
-        packages = [archive.match(package, version, tool.exact) for package, version in tool.packages.items()]
-        versions = {package.name: package.version for package in packages}
-        # CUDA's compilers need only the runtime, whatever else their packages ask for.
-        if not tool.exact:
-            packages = archive.with_libraries(packages, without=self.runtime.packages if tool != self.runtime else ())
+        if tool.name not in self.resolved:
+            archive = self.archive()
+            found = [archive.match(package, version, tool.exact) for package, version in tool.packages.items()]
+            # CUDA's compilers need only the runtime, whatever else their packages ask for.
+            if not tool.exact:
+                found = archive.with_libraries(found, without=self.runtime.packages if tool != self.runtime else ())
+            self.resolved[tool.name] = found
+        return self.resolved[tool.name]
+
+    def download_together(self, tools: list[Tool]) -> None:
+        """apt is slow to start. Whatever fails here fails again in `supply`, for its own tool alone."""
+        wanted = []
+        for tool in tools:
+            if tool.packages and not self.store.manifest_path(KIND, self.entry_name(tool)).exists():
+                with contextlib.suppress(JetforgeError):
+                    wanted += self.packages(tool)
+        if wanted:
+            with contextlib.suppress(JetforgeError):
+                self.archive().unpack(wanted)
+
+    def fetch(self, tool: Tool, name: str) -> Entry:
+        packages, archive = self.packages(tool), self.archive()
+        versions = {package.name: package.version for package in packages if package.name in tool.packages}
         bundle = archive.folder / "bundle.tar"
         native_bundle.pack(tool, archive.unpack(packages), bundle)
         return self.store.put(KIND, name, bundle, {"tool": tool.name, "packages": versions})
@@ -50,9 +74,7 @@ class Supplier:
     def supply(self, tool: Tool) -> Entry:
         if not tool.packages:
             raise JetforgeError("it does not come from a package that has an x86 twin")
-        release = os_release(self.box.root, "VERSION_CODENAME")
-        identity = [release, tool.packages, sorted(tool.programs), native_bundle.EDITS]
-        name = f"{release}-{tool.name.lower().replace(' ', '-')}-{fingerprint(identity)}"
+        name = self.entry_name(tool)
         with self.store.lock(KIND, name):
             entry = self.store.get(KIND, name) or self.fetch(tool, name)
             # Another build in this root may be running the files that are there.
@@ -92,9 +114,11 @@ def prepare(
     binder = Binder(box, toolchain)
     if not store.names(KIND) and not store.offline:
         comparison.emulated()
+    tools = list(native_tools.wanted(box.root, installed, toolchain))
+    supplier.download_together([supplier.runtime, *tools])
     entries = [supplier.supply(supplier.runtime)]
     binds, labels, emulated = {}, {}, {}
-    for tool in native_tools.wanted(box.root, installed, toolchain):
+    for tool in tools:
         try:
             entry = supplier.supply(tool)
         except JetforgeError as error:

@@ -231,8 +231,11 @@ class Workshop:
         card = self._card(pieces[-1].end, notes["card_gb"])
         result, draft = self.settings.output, self.folder / f"draft{self.settings.output.suffix}"
         bmap = output.write(pieces, draft, self.settings.level)
-        digest = files.digest(draft)
-        files.flush(draft)
+        with ThreadPoolExecutor() as pool:
+            chores = [pool.submit(files.flush, draft), pool.submit(self.app.path.unlink)]
+            digest = files.digest(draft)
+            for chore in chores:
+                chore.result()
         # In this order, no moment shows an image with the files of another.
         for suffix in (".json", ".sha256", ".bmap"):
             files.remove(self.settings.beside(suffix))
