@@ -2,6 +2,9 @@
 - name: Remove the scenario's hosts
   hosts: localhost
   gather_facts: false
+  vars:
+    # Ansible cannot run an interpreter whose path has a space, as the clone's may.
+    ansible_python_interpreter: "{{ ansible_playbook_python | realpath }}"
   tasks:
     - name: Call the lab
       ansible.builtin.command:

@@ -16,7 +16,10 @@ def become(user: pwd.struct_passwd) -> None:
 @contextlib.contextmanager
 def looking_as(name: str) -> Iterator[None]:
     """In a container even root may not look into another user's processes, but that user may."""
-    user = pwd.getpwnam(name)
+    try:
+        user = pwd.getpwnam(name)
+    except KeyError:  # then none of their processes is left to see
+        user = pwd.getpwuid(0)
     os.setegid(user.pw_gid)
     os.seteuid(user.pw_uid)
     try:

@@ -18,7 +18,7 @@ def test_role_checks_installs_and_settles_without_showing_the_proxys_password(ho
     tasks = [role([]), role(["TensorRT"], check_mode=True), unchanged, role(["TensorRT"]), role(["TensorRT"])]
     variables = {
         "ansible_become": False,
-        "ansible_python_interpreter": sys.executable,
+        "ansible_python_interpreter": str(Path(sys.executable).resolve()),
         "jetson_soc": "t234",
         "jetson_environment": {"http_proxy": host.server.url.replace("//", "//me:hunter2@")},
     }

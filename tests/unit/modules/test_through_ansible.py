@@ -10,7 +10,7 @@ PROJECT = Path(__file__).parents[3]
 
 
 def run_play(folder, tasks, *options):
-    variables = {"ansible_become": False, "ansible_python_interpreter": sys.executable}
+    variables = {"ansible_become": False, "ansible_python_interpreter": str(Path(sys.executable).resolve())}
     play = folder / "play.yml"
     play.write_text(json.dumps([{"hosts": "all", "gather_facts": False, "vars": variables, "tasks": tasks}]))
     result = subprocess.run(
