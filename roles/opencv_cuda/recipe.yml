@@ -113,7 +113,8 @@ steps:
       - -DPYTHON3_INCLUDE_DIR=${python_include}
       - -DPYTHON3_NUMPY_INCLUDE_DIRS=${numpy_include}
       - -DCMAKE_LIBRARY_PATH=${python_prefix}/lib
-      - -DOPENCV_PYTHON_INSTALL_PATH=${python_packages}
+      # Given from the prefix, so that cv2 finds its parts beside itself, even in a frozen program.
+      - -DOPENCV_PYTHON_INSTALL_PATH=../../..${python_packages}
       - -DOPENCV_PYTHON_EXTRA_MODULES_PATH=${tree}/submodules
 
       - -DBUILD_JAVA=OFF
