@@ -3,6 +3,7 @@
 """Sends a builder what a build needs, and starts it."""
 
 import base64
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -40,12 +41,14 @@ class ActionModule(BuildAction):
     def start(self, order: Order, store: Store) -> bool:
         task, environment = order.task, environment_of(self.settings)
         build, cost = task.build, task.build["cost"]
-        fetched = {name: sources.fetch(source, store) for name, source in task.item.sources.items()}
-        for warning in store.damage:
-            display.warning(warning)
         needs = {name: need.build["key"] for name, need in order.needs.items()}
         common = {"name": task.build_name, "environment": environment}
-        ready = self.call("_build", step="prepare", build=build, needs=needs, **common)
+        with ThreadPoolExecutor(1) as pool:  # the sources download while the builder installs its tools
+            fetches = pool.map(lambda source: sources.fetch(source, store), task.item.sources.values())
+            ready = self.call("_build", step="prepare", build=build, needs=needs, **common)
+            fetched = dict(zip(task.item.sources, fetches, strict=True))
+        for warning in store.damage:
+            display.warning(warning)
         if ready["status"] in UNDER_WAY:
             self.say(f"{order.builder}: attaching to the build of {build['name']}")
             return False

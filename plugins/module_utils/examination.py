@@ -7,8 +7,8 @@ import tempfile
 from pathlib import Path
 from typing import Any, Dict, List, Sequence
 
-from . import contexts, hiding, installation, layout, proof, together
-from .together import Step
+from . import contexts, hiding, installation, layout, probing, proof
+from .probing import Step
 
 STATIC_TLS = "cannot allocate memory in static TLS block"
 GPU_DEVICES = ("nvmap", "nvhost-ctrl", "nvhost-*gpu", "nvgpu/*/ctrl", "nvidia0", "nvidiactl", "dri/renderD*")
@@ -34,9 +34,7 @@ class Examination:
 
     def prove(self, name: str) -> None:
         request, paths = self.requests[name], installation.owned_paths(name)
-        record = proof.attempt(
-            request, paths, self.context, self.scratch / name, together.Levels(request["levels"]).run
-        )
+        record = proof.attempt(request, paths, self.context, self.scratch / name)
         self.found[name] = {"proof": record, "copies": [], "orders": []}
 
     def environments(self) -> Dict[str, Dict[str, Path]]:
@@ -62,8 +60,8 @@ class Examination:
         environment = {**self.loader, "LD_PRELOAD": " ".join(preload)}
         working = []
         for order in [list(steps), list(steps)[::-1]] if imports or len(steps) > 1 else []:
-            errors = together.run(python, [steps[name] for name in order], self.user, environment, go_on=True)
-            for place, (name, error) in enumerate(zip(order, errors)):
+            outcomes = probing.together(python, [steps[name] for name in order], self.user, environment, go_on=True)
+            for place, (name, (error, _)) in enumerate(zip(order, outcomes)):
                 if not error or STATIC_TLS in error:
                     working.append(name)
                 concerned = [each for each in order[: place + 1] if each in frameworks]

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any, Dict, List, Optional
 
-from . import layout, proof
+from . import layout, probing
 
 # It imports none of them, since a foreign copy may crash.
 FINDER = """
@@ -59,7 +59,7 @@ def copies(
     """`folders` are each framework's part of this interpreter's environment."""
     modules = {name: top_modules(folder) for name, folder in folders.items()}
     every = sorted({module for names in modules.values() for module in names})
-    status, output = proof.run_python([python, "-c", FINDER, *every], user, environment)
+    status, output = probing.run_python([python, "-c", FINDER, *every], user, environment)
     origins = {} if status else json.loads(output.splitlines()[-1])
     foreign = {module: origin for module, origin in origins.items() if layout.PREFIXES not in Path(origin).parents}
     return {

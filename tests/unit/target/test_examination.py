@@ -4,8 +4,7 @@ import pwd
 import sys
 
 import pytest
-from ansible_collections.jetforge.jetson.plugins.module_utils import examination, hiding, layout, proof, together
-from ansible_collections.jetforge.jetson.plugins.module_utils.together import Step
+from ansible_collections.jetforge.jetson.plugins.module_utils import examination, hiding, layout, probing
 from trees import lay
 
 USER = pwd.getpwuid(os.getuid())
@@ -21,7 +20,7 @@ OURS = {
 
 @pytest.fixture(autouse=True)
 def own_identity(monkeypatch):
-    monkeypatch.setattr(proof, "become", lambda user: None)
+    monkeypatch.setattr(probing, "become", lambda user: None)
 
 
 def test_copies_are_found_without_being_imported(tmp_path, monkeypatch):
@@ -43,21 +42,6 @@ def test_copies_are_found_without_being_imported(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("second", "errors"),
-    [
-        ("sys.exit(0)", [None, None, None]),
-        ("sys.exit('no ' + sys.argv[1])", [None, "no cpu", None]),
-        ("assert os.listdir('.')", [None, "AssertionError: ", None]),
-        ("os.abort()", []),
-    ],
-)
-def test_each_step_has_an_empty_folder_and_its_own_verdict(tmp_path, second, errors):
-    lay(tmp_path, {"a.py": "open('left', 'w'); print('no line end', end='')", "b.py": f"import os, sys; {second}"})
-    steps = [Step(str(tmp_path / "a.py"), "imported"), Step(str(tmp_path / "b.py"), "cpu"), Step("json")]
-    assert together.run(sys.executable, steps, USER, {}, go_on=True) == errors
-
-
-@pytest.mark.parametrize(
     ("mode", "groups", "lacking"),
     [(0o660, [], ["render", "video"]), (0o666, [], ["video"]), (0o660, [44], ["render"]), (0o660, [44, 104], [])],
 )
@@ -71,27 +55,3 @@ def test_the_groups_that_guard_the_gpu_are_named(tmp_path, monkeypatch, mode, gr
     monkeypatch.setattr(grp, "getgrall", lambda: known)
     monkeypatch.setattr(os, "getgrouplist", lambda *_: groups)
     assert examination.lacking_groups(pwd.getpwnam("nobody"), tmp_path) == lacking
-
-
-@pytest.mark.parametrize(
-    ("probe", "reason", "processes"),
-    [
-        ("pass", None, 1),
-        ("assert not hasattr(os, 'seen'); os.seen = True", None, 3),
-        ("sys.exit('no GPU' if level == 'gpu' else 0)", "no GPU", 2),
-        ("level == 'gpu' and os.abort()", "the probe died of SIGABRT", 4),
-        ("os._exit(level == 'gpu')", "the probe ended with status 1", 4),
-    ],
-)
-def test_levels_share_a_process_and_fail_only_as_they_would_alone(tmp_path, probe, reason, processes):
-    script, log = tmp_path / "probe.py", tmp_path / "log"
-    script.write_text(
-        f"import os, sys\nprint(os.getpid(), file=open({str(log)!r}, 'a', 1))\nlevel = sys.argv[1]\n{probe}"
-    )
-    levels = together.Levels(["imported", "cpu", "gpu"])
-    assert [levels.run([sys.executable, str(script), level], USER, {}, []) for level in levels.levels] == [
-        None,
-        None,
-        reason,
-    ]
-    assert len(set(log.read_text().split())) == processes
