@@ -6,11 +6,7 @@ DOCUMENTATION = r"""
 module: _build
 short_description: Start, discard or cancel a detached build
 description: Private to the C(recipe) role.
-options:
-  request:
-    description: What the action plugin asks, as JSON.
-    type: str
-    required: true
+extends_documentation_fragment: jetforge.jetson._private
 author: The jetforge maintainers
 """
 

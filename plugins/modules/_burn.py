@@ -6,11 +6,7 @@ DOCUMENTATION = r"""
 module: _burn
 short_description: Start, watch or stop a burn-in
 description: Private to the C(burn_in) role.
-options:
-  request:
-    description: What the action plugin asks, as JSON.
-    type: str
-    required: true
+extends_documentation_fragment: jetforge.jetson._private
 author: The jetforge maintainers
 """
 

@@ -6,11 +6,7 @@ DOCUMENTATION = r"""
 module: _download
 short_description: Download a file from a served store
 description: Private to the C(recipe) role.
-options:
-  request:
-    description: What the action plugin asks, as JSON.
-    type: str
-    required: true
+extends_documentation_fragment: jetforge.jetson._private
 author: The jetforge maintainers
 """
 

@@ -6,11 +6,7 @@ DOCUMENTATION = r"""
 module: _examine
 short_description: Prove frameworks anew, and change nothing
 description: Private to the C(verify) role.
-options:
-  request:
-    description: What the action plugin asks, as JSON.
-    type: str
-    required: true
+extends_documentation_fragment: jetforge.jetson._private
 author: The jetforge maintainers
 """
 

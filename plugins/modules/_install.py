@@ -6,11 +6,7 @@ DOCUMENTATION = r"""
 module: _install
 short_description: Remove, install and prove packages
 description: Private to the C(recipe) role.
-options:
-  request:
-    description: What the action plugin asks, as JSON.
-    type: str
-    required: true
+extends_documentation_fragment: jetforge.jetson._private
 author: The jetforge maintainers
 """
 

@@ -6,11 +6,7 @@ DOCUMENTATION = r"""
 module: _tuning
 short_description: Apply the tuning role's settings
 description: Private to the C(tuning) role.
-options:
-  request:
-    description: What the action plugin asks, as JSON.
-    type: str
-    required: true
+extends_documentation_fragment: jetforge.jetson._private
 author: The jetforge maintainers
 """
 

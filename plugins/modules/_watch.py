@@ -6,11 +6,7 @@ DOCUMENTATION = r"""
 module: _watch
 short_description: Wait a while for a detached build
 description: Private to the C(recipe) role.
-options:
-  request:
-    description: What the action plugin asks, as JSON.
-    type: str
-    required: true
+extends_documentation_fragment: jetforge.jetson._private
 author: The jetforge maintainers
 """
 
