@@ -16,7 +16,7 @@ from ...module_utils.layout import PROOFS
 from ...module_utils.rootfs import Root
 from ...module_utils.sizes import human
 from .. import sandbox
-from . import account, base, boot, ext4, machine, manifest, output, seal
+from . import account, base, bmap, boot, ext4, machine, manifest, output, seal
 from .settings import Settings
 
 LEAST_WORK_SPACE = 512 << 20
@@ -226,18 +226,25 @@ class Workshop:
             self.warnings.append(f"The base was for a {base_card} GB card. This image needs one of {card} GB.")
         return card
 
+    def _clean_app(self, base_features: list[str]) -> None:
+        self.app.scrub()
+        self.app.check("-n")
+        if gained := self.app.features() - set(base_features) - ext4.HARMLESS_FEATURES:
+            raise JetforgeError(f"This machine gave the file system {', '.join(gained)}, which the base did not have.")
+
     def _publish_image(self, notes: Mapping[str, Any]) -> dict[str, Any]:
         self.app.shrink(self.settings.free_space)
-        with ThreadPoolExecutor() as pool:  # sgdisk sleeps for a second
-            assembly = pool.submit(output.assemble, self.frame, self.app)
-            self.app.scrub()
-            self.app.check("-n")
-        if gained := self.app.features() - set(notes["features"]) - ext4.HARMLESS_FEATURES:
-            raise JetforgeError(f"This machine gave the file system {', '.join(gained)}, which the base did not have.")
-        pieces = assembly.result()
+        pieces = output.lay_out(self.frame, self.app)
         card = self._card(pieces[-1].end, notes["card_gb"])
         result, draft = self.settings.output, self.folder / f"draft{self.settings.output.suffix}"
-        bmap = output.write(pieces, draft, self.settings.level)
+        head, *inside, tail = pieces
+        with ThreadPoolExecutor(2) as pool:
+            tables = pool.submit(output.fit_tables, tail)  # sgdisk sleeps for a second
+            self._clean_app(notes["features"])
+            digests = pool.submit(lambda: {piece: bmap.digest(piece) for piece in inside})
+            tables.result()
+            output.write(pieces, draft, self.settings.level)
+        block_map = bmap.describe(digests.result() | {piece: bmap.digest(piece) for piece in (head, tail)})
         with ThreadPoolExecutor() as pool:
             chores = [pool.submit(files.flush, draft), pool.submit(self.app.path.unlink)]
             digest = files.digest(draft)
@@ -247,7 +254,7 @@ class Workshop:
         for suffix in (".json", ".sha256", ".bmap"):
             files.remove(self.settings.beside(suffix))
         draft.replace(result)
-        files.write(self.settings.beside(".bmap"), bmap.encode())
+        files.write(self.settings.beside(".bmap"), block_map.encode())
         files.write(self.settings.beside(".sha256"), os.fsencode(f"{digest}  {result.name}\n"))
         sizes = {"size": result.stat().st_size, "unpacked_size": pieces[-1].end}
         return {"name": result.name, "sha256": digest, "card_gb": card, **sizes}
