@@ -39,8 +39,10 @@ unit: $(TEST_TOOLS) $(if $(CORE),,.venv36/done)
 	$(AS_ROOT) pytest
 	$(if $(CORE),,$(AS_ROOT) LC_ALL=C .venv36/bin/pytest tests/unit/target)
 
+# After a run that was killed, molecule would take the hosts for made, even if `make clean` has removed them.
 scenario: $(TEST_TOOLS)
-	$(AS_ROOT) molecule test --scenario-name $(or $(NAME),$(error Give NAME, one of: $(notdir $(patsubst %/molecule.yml,%,$(wildcard molecule/*/molecule.yml)))))
+	$(AS_ROOT) molecule destroy --scenario-name $(or $(NAME),$(error Give NAME, one of: $(notdir $(patsubst %/molecule.yml,%,$(wildcard molecule/*/molecule.yml)))))
+	$(AS_ROOT) molecule test --scenario-name $(NAME)
 
 bench: .venv/dev.done
 	@$(AS_ROOT) python -m tests.bench.$(or $(CASE),$(error Give CASE, one of: accel fleet image memory nccl noop store verify)) $(PART)
