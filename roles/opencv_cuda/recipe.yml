@@ -206,6 +206,6 @@ links:
   - path: /usr/local/lib/cmake/opencv4/OpenCVConfig-version.cmake
     target: ${prefix}/lib/cmake/opencv4/OpenCVConfig-version.cmake
 
-cost: {memory: 2400M, disk: 1500M, installed: 280M, compiles: 1990, core_minutes: 75}
+cost: {memory: 2500M, disk: 1500M, installed: 280M, compiles: 1610, core_minutes: 95}
 
 proof: [imported, cpu, gpu]

@@ -9,8 +9,6 @@ import pytest
 from lab import roots
 from lab.machine import require
 
-PREFIX = "/opt/jetforge/opencv_cuda"
-
 
 @pytest.fixture
 def board(fleet):
@@ -87,3 +85,16 @@ def test_gtk_shows_a_window(board, display):
         found = [cv2.currentUIFramework(), cv2.getWindowImageRect("picture")[2:]]
     """
     assert answer(board, script, f"DISPLAY={display}") == ["GTK3", [400, 300]]
+
+
+def test_a_frozen_program_runs_without_the_install(board):
+    apt_install(board, "binutils", "python3-dev")
+    board.execute("/opt/jetforge/python3/bin/pip", "install", "pyinstaller==6.22.0")
+    program = "import cv2; print(cv2.add((1.0,), (2.0,))[0][0], 'NVIDIA CUDA:' in cv2.getBuildInformation())"
+    board.path(f"/home/{roots.USER}/app.py").write_text(program)
+    as_user(board, "python3", "-m", "PyInstaller", "--noconfirm", "app.py")
+    board.execute("mv", "/opt/jetforge", "/opt/away")
+    try:
+        assert as_user(board, "dist/app/app") == "3.0 True\n"
+    finally:
+        board.execute("mv", "/opt/away", "/opt/jetforge")
