@@ -10,6 +10,7 @@ import pytest
 from lab.machine import REPOSITORY, cached, run
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="upstream has no working arm64 wheels")
+PYTHON = REPOSITORY / ".venv36/bin/python"
 LITE = REPOSITORY / "roles/paddle_lite/files"
 RUN_ON_X86 = """
 import probe, paddlelite.lite as lite
@@ -27,21 +28,16 @@ def python_with(requirement):
     """Returns a function that runs a Python 3.6 which has this wheel."""
 
     def make(folder):
-        run(
-            REPOSITORY / ".venv36/bin/python",
-            "-m",
-            "pip",
-            "install",
-            f"--target={folder}",
-            requirement,
-            "numpy==1.19.4",
-        )
+        run(PYTHON, "-m", "pip", "install", f"--target={folder}", requirement, "numpy==1.19.4")
+        # The cache outlives the clone whose interpreter pip has named.
+        run("sed", "-i", "1s|^#!.*|#!/usr/bin/env python|", *folder.glob("bin/*"))
 
     packages = cached(f"wheels/{requirement}-python36", make)
 
     def python(folder, *arguments):
-        variables = {"PYTHONPATH": f"{packages}:{LITE}", "PATH": f"{packages}/bin:{os.environ['PATH']}", "LC_ALL": "C"}
-        argv = [REPOSITORY / ".venv36/bin/python", "-B", *arguments]
+        path = f"{packages}/bin:{PYTHON.parent}:{os.environ['PATH']}"
+        variables = {"PYTHONPATH": f"{packages}:{LITE}", "PATH": path, "LC_ALL": "C"}
+        argv = [PYTHON, "-B", *arguments]
         return subprocess.run(argv, cwd=folder, env=os.environ | variables, capture_output=True, text=True)
 
     return python
