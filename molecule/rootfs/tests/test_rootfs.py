@@ -101,6 +101,6 @@ def test_a_gcc_that_differs_from_its_x86_twin_is_emulated(fleet, root):
     specs = roots.inside(root, "gcc-11", "-dumpspecs").replace("*cc1_options:\n", "*cc1_options:\n-fsigned-char ")
     (root / "usr/lib/gcc/aarch64-linux-gnu/11/specs").write_text(specs)
     output = one_line(fleet.play(*saxpy(2)))
-    assert re.findall(r"Emulating [^(]*", output) == ["Emulating gcc: its x86 build changes the sample c++ "]
+    assert re.findall(r"Emulating [^(]*", output) == ["Emulating gcc: its x86 build changes the sample c-lto "]
     assert "with the same output: binutils, CUDA back ends, nvcc" in output
     assert PROVED in output
