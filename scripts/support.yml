@@ -78,7 +78,7 @@ evidence:
         product that is always wrong and a build for sm_80 each fail it. That machine shows no thermal zone.
   opencv_cuda:
     "4.12.0":
-      lab: CUDA 11.8, cuDNN 9.7, Python 3.11; every module and feature
+      lab: CUDA 11.8, cuDNN 9.7, Python 3.11; the default modules and features
     "4.14.0":
       gpu: >-
         NVIDIA H100, CUDA 13.0, cuDNN 9.14: every module, but without GStreamer, FFmpeg and GTK, which that machine
