@@ -73,6 +73,13 @@ class Board:
         """Run a program as root, behind Ansible's back."""
         return run(*PODMAN, "exec", self.container, *argv)
 
+    def as_user(self, *argv: str) -> str:
+        """Run a program as the login user, at home, with no shell profile."""
+        home = f"/home/{roots.USER}"
+        user = ["setpriv", f"--reuid={roots.USER}", f"--regid={roots.USER}", "--init-groups"]
+        environment = ["env", "-i", f"--chdir={home}", f"HOME={home}", "PATH=/usr/local/bin:/usr/bin:/bin"]
+        return self.execute(*user, *environment, *argv)
+
     def inspect(self, template: str) -> str:
         return run(*PODMAN, "inspect", f"--format={template}", self.container).strip()
 

@@ -24,16 +24,10 @@ def display():
         server.terminate()
 
 
-def as_user(board, *argv):
-    user = ["setpriv", f"--reuid={roots.USER}", f"--regid={roots.USER}", "--init-groups"]
-    environment = ["env", "-i", f"--chdir=/home/{roots.USER}", f"HOME=/home/{roots.USER}"]
-    return board.execute(*user, *environment, "PATH=/usr/local/bin:/usr/bin:/bin", *argv)
-
-
 def answer(board, script, *variables):
     """The value that the script gives to `found`."""
     program = f"import json, cv2, numpy\n{textwrap.dedent(script)}\nprint(json.dumps(found))"
-    return json.loads(as_user(board, *variables, "python3", "-c", program).splitlines()[-1])
+    return json.loads(board.as_user(*variables, "python3", "-c", program).splitlines()[-1])
 
 
 def apt_install(board, *packages):
@@ -92,9 +86,9 @@ def test_a_frozen_program_runs_without_the_install(board):
     board.execute("/opt/jetforge/python3/bin/pip", "install", "pyinstaller==6.22.0")
     program = "import cv2; print(cv2.add((1.0,), (2.0,))[0][0], 'NVIDIA CUDA:' in cv2.getBuildInformation())"
     board.path(f"/home/{roots.USER}/app.py").write_text(program)
-    as_user(board, "python3", "-m", "PyInstaller", "--noconfirm", "app.py")
+    board.as_user("python3", "-m", "PyInstaller", "--noconfirm", "app.py")
     board.execute("mv", "/opt/jetforge", "/opt/away")
     try:
-        assert as_user(board, "dist/app/app") == "3.0 True\n"
+        assert board.as_user("dist/app/app") == "3.0 True\n"
     finally:
         board.execute("mv", "/opt/away", "/opt/jetforge")

@@ -22,3 +22,9 @@ def board(tmp_path, monkeypatch):
         units, "systemctl", lambda verb, *_: root.asked.append((verb, int(root.text("/etc/power-mode"))))
     )
     return root
+
+
+@pytest.fixture
+def own_identity(monkeypatch):
+    """Probes run as whoever runs the tests."""
+    monkeypatch.setattr("ansible_collections.jetforge.jetson.plugins.module_utils.probing.become", lambda user: None)

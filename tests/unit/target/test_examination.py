@@ -4,9 +4,10 @@ import pwd
 import sys
 
 import pytest
-from ansible_collections.jetforge.jetson.plugins.module_utils import examination, hiding, layout, probing
+from ansible_collections.jetforge.jetson.plugins.module_utils import examination, hiding, layout
 from trees import lay
 
+pytestmark = pytest.mark.usefixtures("own_identity")
 USER = pwd.getpwuid(os.getuid())
 OURS = {
     "cv2/__init__.py": "",
@@ -16,11 +17,6 @@ OURS = {
     "google/protobuf/__init__.py": "",
     "untouched.py": "",
 }
-
-
-@pytest.fixture(autouse=True)
-def own_identity(monkeypatch):
-    monkeypatch.setattr(probing, "become", lambda user: None)
 
 
 def test_copies_are_found_without_being_imported(tmp_path, monkeypatch):

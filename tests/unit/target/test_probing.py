@@ -7,13 +7,9 @@ from ansible_collections.jetforge.jetson.plugins.module_utils import probing
 from ansible_collections.jetforge.jetson.plugins.module_utils.probing import Step
 from trees import lay
 
+pytestmark = pytest.mark.usefixtures("own_identity")
 USER = pwd.getpwuid(os.getuid())
 LEVELS = ["imported", "cpu", "gpu"]
-
-
-@pytest.fixture(autouse=True)
-def own_identity(monkeypatch):
-    monkeypatch.setattr(probing, "become", lambda user: None)
 
 
 @pytest.mark.parametrize(
